@@ -1,0 +1,95 @@
+//! Where the sources, the build under test and the harness's own files are.
+
+use std::env;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+/// The root of the repository.
+pub fn root() -> &'static Path {
+    let this_crate = Path::new(env!("CARGO_MANIFEST_DIR"));
+    this_crate.ancestors().nth(2).unwrap()
+}
+
+fn target() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// A folder under `target/testkit`, which lasts from one test run to the next.
+pub fn kept(name: &str) -> PathBuf {
+    let folder = target().join("testkit").join(name);
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// The folder of the build under test.
+pub fn build() -> &'static Path {
+    static BUILD: LazyLock<PathBuf> = LazyLock::new(|| {
+        if let Some(folder) = env::var_os("SHIM_TEST_BUILD") {
+            return root().join(folder);
+        }
+        let mut cargo = Command::new(env!("CARGO"));
+        // Cargo describes the package under test in these. Build scripts that watch them would run again.
+        for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
+            cargo.env_remove(name);
+        }
+        tool_output(cargo.args(["build", "--release"]).current_dir(root()));
+        target().join("release")
+    });
+    &BUILD
+}
+
+fn built(name: &str) -> PathBuf {
+    let file = build().join(name);
+    assert!(file.exists(), "{} is not built", file.display());
+    file
+}
+
+/// The library under test.
+pub fn library() -> PathBuf {
+    built("libOpenCL.so")
+}
+
+/// The `clshim` command under test.
+pub fn command() -> PathBuf {
+    built("clshim")
+}
+
+/// A folder for the library path, in which `library` is both `libOpenCL.so` and `libOpenCL.so.1`.
+pub fn under_both_names(library: &Path) -> PathBuf {
+    made_once("libraries", library, |folder| {
+        for name in ["libOpenCL.so", "libOpenCL.so.1"] {
+            symlink(library, folder.join(name)).unwrap();
+        }
+    })
+}
+
+/// The folder that `make` fills for this key. Of all threads and processes that ask, only the first makes it.
+pub fn made_once(group: &str, key: impl Hash, make: impl FnOnce(&Path)) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    key.hash(&mut hasher);
+    let folder = kept(group).join(format!("{:016x}", hasher.finish()));
+    let lock = File::create(folder.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    if !folder.exists() {
+        let unfinished = tempfile::tempdir_in(kept(group)).unwrap();
+        make(unfinished.path());
+        fs::rename(unfinished.keep(), &folder).unwrap();
+    }
+    // A child that another thread is starting shares the lock until it execs, so closing is not enough.
+    lock.unlock().unwrap();
+    folder
+}
+
+/// What a build tool prints. It has to succeed.
+pub fn tool_output(command: &mut Command) -> String {
+    let output = command.output();
+    let output = output
+        .unwrap_or_else(|error| panic!("{command:?}: {error}; scripts/test installs the tools"));
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?} failed:\n{errors}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
