@@ -1,0 +1,1 @@
+//! A drop-in OpenCL library.
