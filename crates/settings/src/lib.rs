@@ -2,6 +2,7 @@
 //! reference page all come from the list at the end of this file.
 #![forbid(unsafe_code)]
 
+pub mod internal;
 mod nearest;
 mod values;
 
@@ -59,7 +60,8 @@ macro_rules! settings {
         }),*];
 
         impl Settings {
-            fn parse_into(&mut self, name: &str, value: &OsStr) -> Option<Result<(), String>> {
+            /// Takes a trimmed value that is not empty. `None` if there is no setting of this name.
+            pub fn parse_into(&mut self, name: &str, value: &OsStr) -> Option<Result<(), String>> {
                 match name {
                     $(stringify!($name) => Some(<$kind>::parse(value).map(|value| self.$name = value)),)*
                     _ => None,

@@ -1,0 +1,43 @@
+//! The `clshim` command. Each subcommand is a module with an `Args` and a `main`.
+
+mod library;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod private_folder;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod run;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Shows what a program does with OpenCL, and why a call fails.
+#[derive(Parser)]
+#[command(name = "clshim", version, max_term_width = 110)]
+enum Command {
+    /// Runs a program behind the shim, however it reaches OpenCL
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    Run(run::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        Command::Run(args) => run::main(args),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, is no failure.
+        let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
+        if cause == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        say(format_args!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+/// Tells the user something on stderr. Unlike `eprintln!`, it can't panic and so change the exit status.
+fn say(message: impl Display) {
+    let _ = writeln!(io::stderr(), "clshim: {message}");
+}

@@ -1,0 +1,76 @@
+//! `clshim run`: starts a program behind the shim, and ends as it does.
+
+mod first_call;
+mod flags;
+mod supervise;
+mod ways_in;
+
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+
+use crate::{library, say};
+use first_call::FirstCall;
+use flags::SettingFlags;
+
+/// As `env` and the shells have them.
+const OWN_FAILURE: u8 = 125;
+const CANNOT_RUN: u8 = 126;
+const NOT_FOUND: u8 = 127;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "clshim run [FLAGS] -- PROGRAM [ARGUMENTS]...",
+    after_help = "Each setting is also a variable: --record-limit is CLSHIM_RECORD_LIMIT. A flag wins over its variable."
+)]
+pub struct Args {
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    words: Vec<OsString>,
+
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+pub fn main(args: Args) -> Result<ExitCode> {
+    Ok(run(args).unwrap_or_else(|error| {
+        say(format_args!("{error:#}"));
+        OWN_FAILURE.into()
+    }))
+}
+
+fn run(args: Args) -> Result<ExitCode> {
+    let program = &args.words[0];
+    let mut command = Command::new(program);
+    command.args(&args.words[1..]);
+    args.settings.apply(&mut command);
+    ways_in::catch_all(&library::find()?, &mut command)?;
+    let first_call = FirstCall::listen(&mut command)?;
+
+    let status = match supervise::run(command) {
+        Ok(status) => status,
+        Err(error) => return Ok(not_started(program, &error)),
+    };
+
+    if !first_call.happened() {
+        say(format_args!(
+            "{} never called the shim: it made no OpenCL call, or it cleared its environment, is set-uid or \
+             loaded a driver by itself",
+            program.display()
+        ));
+    }
+    Ok(supervise::end_like(status))
+}
+
+fn not_started(program: &OsStr, error: &io::Error) -> ExitCode {
+    say(format_args!("can't run {}: {error}", program.display()));
+    if !flags::program_is_marked() {
+        say("if that was meant as a flag's value, put `--` before the program");
+    }
+    match error.kind() {
+        io::ErrorKind::NotFound => NOT_FOUND.into(),
+        _ => CANNOT_RUN.into(),
+    }
+}
