@@ -1,0 +1,74 @@
+# shellcheck shell=bash disable=SC2034
+# What the build scripts share: the targets, the toolchain cache and package installation.
+
+targets=(
+    x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu i686-unknown-linux-gnu
+    aarch64-linux-android armv7-linux-androideabi x86_64-linux-android
+    x86_64-pc-windows-gnu i686-pc-windows-gnu
+    aarch64-apple-darwin
+)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/clshim-toolchains
+
+say() { echo "${0##*/}: $*" >&2; }
+die() { say "$@" && exit 1; }
+
+host_target() { rustc --print host-tuple; }
+
+require_target() {
+    [[ " ${targets[*]} " == *" $1 "* ]] || die "unknown target '$1'; the targets are: ${targets[*]}"
+}
+
+system_of() {
+    case $1 in
+        *-android*) echo android ;;
+        *-windows-*) echo windows ;;
+        *-darwin) echo macos ;;
+        *) echo linux ;;
+    esac
+}
+
+# The folder that holds the Rust toolchain's own ld.lld and ld64.lld.
+lld_folder() { echo "$(rustc --print sysroot)/lib/rustlib/$(host_target)/bin/gcc-ld"; }
+
+# Installs the named Debian packages that are absent. Other systems must bring their equivalents.
+need_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local package missing=() apt=(apt-get -qq -o DPkg::Lock::Timeout=900)
+    for package; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "installing ${missing[*]}"
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update >&2
+    DEBIAN_FRONTEND=noninteractive "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# once FOLDER COMMAND...: runs COMMAND in a new, empty FOLDER, unless an earlier run completed there.
+# Concurrent callers wait for the first.
+once() {
+    local folder=$1
+    shift
+    [[ ! -e $folder/.complete ]] || return 0
+    mkdir -p "${folder%/*}"
+    (
+        flock 9
+        [[ ! -e $folder/.complete ]] || exit 0
+        say "preparing $folder"
+        rm -rf "$folder"
+        mkdir "$folder"
+        cd "$folder" || exit
+        "$@" >&2 </dev/null 9>&-
+        touch .complete
+    ) 9>"$folder.lock"
+}
+
+# conda_package FOLDER SPEC: unpacks one conda-forge package, without its dependencies.
+conda_package() { micromamba create --quiet --yes --no-deps --channel conda-forge --prefix "$1" "$2"; }
+
+# Sets $zig to a folder with Zig, which carries glibc's and macOS's link stubs and LLVM's unwinder.
+find_zig() {
+    local version=0.15.2
+    once "$cache/zig-$version" python3 -m pip install --quiet --root-user-action ignore --target . "ziglang==$version"
+    zig=$cache/zig-$version/ziglang
+}

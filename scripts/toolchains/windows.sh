@@ -1,0 +1,48 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Windows: MinGW compiles and links, and Wine runs programs.
+
+arch=${target%%-*}
+
+find_cc() {
+    need_packages "gcc-mingw-w64-${arch/_/-}-win32"
+    cc=$arch-w64-mingw32-gcc
+}
+
+find_linker() { linker=$cc; }
+
+# Installing wine32 would bring in a second architecture of some hundred packages. Unpacking it is enough.
+unpack_wine32() {
+    local package apt=(apt-get -qq -o APT::Architectures::=i386 -o "Dir::State::lists=$PWD/apt/lists"
+        -o "Dir::Cache=$PWD/apt" -o APT::Sandbox::User="$(id -un)")
+    mkdir -p apt/{lists,archives}/partial
+    "${apt[@]}" update
+    "${apt[@]}" download wine32:i386 libwine:i386 libz-mingw-w64
+    for package in ./*.deb; do dpkg --extract "$package" .; done
+    rm -r apt ./*.deb
+    cp -a /usr/share/wine usr/share/
+    # What libwine's installer does: Wine loads from this folder only DLLs that carry its mark.
+    local zlib=usr/lib/i386-linux-gnu/wine/i386-windows/zlib1.dll
+    cp usr/i686-w64-mingw32/lib/zlib1.dll "$zlib"
+    printf 'Wine builtin DLL' | dd of="$zlib" bs=32 seek=2 conv=notrunc,sync status=none
+}
+
+boot_wine() {
+    "${runner[@]}" wineboot.exe --init 2>boot.log || die "Wine did not start: see $PWD/boot.log"
+    WINEPREFIX=$PWD "$server" --wait
+}
+
+# A caller that edits the registry names its own WINEPREFIX, which Wine creates on first use.
+find_runner() {
+    need_packages wine wine64
+    local bits=64 loader=/usr/lib/wine/wine64 prefix=${WINEPREFIX:-$cache/wine-prefix-$arch}
+    if [[ $arch == i686 ]]; then
+        need_packages libc6-i386
+        once "$cache/wine-i386" unpack_wine32
+        bits=32 loader=$cache/wine-i386/usr/lib/wine/wine
+    fi
+    local server=${loader%/*}/wineserver$bits
+    # Without opencl=n, Wine's built-in opencl.dll wins over one beside the program.
+    runner=(env "WINEPREFIX=$prefix" "WINEARCH=win$bits" "WINELOADER=$loader" "WINESERVER=$server"
+        "WINEDEBUG=${WINEDEBUG--all}" "WINEDLLOVERRIDES=${WINEDLLOVERRIDES-mscoree,mshtml=;opencl=n}" "$loader")
+    [[ -n ${WINEPREFIX-} ]] || once "$prefix" boot_wine
+}
