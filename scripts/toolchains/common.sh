@@ -1,12 +1,14 @@
 # shellcheck shell=bash disable=SC2034
 # What the build scripts share: the targets, the toolchain cache and package installation.
 
+android_targets=(aarch64-linux-android armv7-linux-androideabi x86_64-linux-android)
 targets=(
     x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu i686-unknown-linux-gnu
-    aarch64-linux-android armv7-linux-androideabi x86_64-linux-android
+    "${android_targets[@]}"
     x86_64-pc-windows-gnu i686-pc-windows-gnu
     aarch64-apple-darwin
 )
+oldest_glibc=2.17
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/clshim-toolchains
 
 say() { echo "${0##*/}: $*" >&2; }
@@ -24,6 +26,14 @@ system_of() {
         *-windows-*) echo windows ;;
         *-darwin) echo macos ;;
         *) echo linux ;;
+    esac
+}
+
+debian_architecture() {
+    case $1 in
+        x86_64-*) echo amd64 ;;
+        aarch64-*) echo arm64 ;;
+        i686-*) echo i386 ;;
     esac
 }
 

@@ -1,13 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Linux: Zig links against an old glibc, GCC compiles C, and qemu runs foreign programs.
 
-oldest_glibc=2.17
 arch=${target%%-*}
-case $arch in
-    x86_64) debian_arch=amd64 ;;
-    aarch64) debian_arch=arm64 ;;
-    i686) debian_arch=i386 ;;
-esac
+debian_arch=$(debian_architecture "$target")
 
 find_cc() {
     cc=cc

@@ -1,6 +1,7 @@
 //! Where the sources, the build under test and the harness's own files are.
 
 use std::env;
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::symlink;
@@ -31,15 +32,43 @@ pub fn build() -> &'static Path {
         if let Some(folder) = env::var_os("SHIM_TEST_BUILD") {
             return root().join(folder);
         }
-        let mut cargo = Command::new(env!("CARGO"));
-        // Cargo describes the package under test in these. Build scripts that watch them would run again.
-        for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
-            cargo.env_remove(name);
-        }
-        tool_output(cargo.args(["build", "--release"]).current_dir(root()));
+        tool_output(build_tool(env!("CARGO")).args(["build", "--release"]));
         target().join("release")
     });
     &BUILD
+}
+
+/// Builds a package for one of the targets of `scripts/cross`, and gives the folder that it lands in.
+pub fn cross_build(triple: &str, package: &str) -> PathBuf {
+    let named = env::var_os("SHIM_TEST_BUILD").map(PathBuf::from);
+    let folder = named.as_deref().and_then(|it| it.file_name()?.to_str());
+    let folder = folder.unwrap_or("release");
+    let profile = if folder == "debug" { "dev" } else { folder };
+    tool_output(script("cross").args([
+        triple,
+        "build",
+        "--package",
+        package,
+        "--profile",
+        profile,
+    ]));
+    target().join(triple).join(folder)
+}
+
+/// One of the scripts in `scripts`.
+pub fn script(name: &str) -> Command {
+    build_tool(root().join("scripts").join(name))
+}
+
+/// A program that may start a build, to run in the root of the repository.
+pub fn build_tool(program: impl AsRef<OsStr>) -> Command {
+    let mut tool = Command::new(program);
+    // Cargo describes the package under test in these. Build scripts that watch them would run again.
+    for (name, _) in env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_")) {
+        tool.env_remove(name);
+    }
+    tool.current_dir(root());
+    tool
 }
 
 fn built(name: &str) -> PathBuf {

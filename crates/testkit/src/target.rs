@@ -29,6 +29,32 @@ impl Default for Target {
 }
 
 impl Target {
+    /// One of the targets of `scripts/cross`, with the shim built for it in the profile of the build under test.
+    pub fn cross(triple: &str) -> Self {
+        let runner = paths::tool_output(paths::script("cross").args([triple, "runner"]));
+        Self {
+            runner: runner.lines().map(String::from).collect(),
+            ..Self::cross_without_runner(triple)
+        }
+    }
+
+    /// The same, for a target whose programs can't run here.
+    pub fn cross_without_runner(triple: &str) -> Self {
+        let windows = triple.contains("-windows-");
+        let file = match triple {
+            _ if windows => "OpenCL.dll",
+            _ if triple.ends_with("-darwin") => "libOpenCL.dylib",
+            _ => "libOpenCL.so",
+        };
+        let script = paths::root().join("scripts/cross").display().to_string();
+        Self {
+            compiler: vec![script, triple.into(), "cc".into()],
+            runner: Vec::new(),
+            library: Some(paths::cross_build(triple, "clshim").join(file)),
+            windows,
+        }
+    }
+
     /// The shim for this target.
     pub fn library(&self) -> PathBuf {
         self.library.clone().unwrap_or_else(paths::library)
