@@ -29,3 +29,9 @@ pub use compile::C;
 pub use mock::{Mock, Reentry};
 pub use run::{Outcome, Run, Way};
 pub use target::Target;
+
+/// The name and symbol version of each function that the system loaders export.
+pub fn versioned_exports() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let list = include_str!("../../../tests/data/versioned-exports.txt");
+    list.lines().filter_map(|line| line.split_once("@@"))
+}

@@ -113,7 +113,7 @@ impl Mock {
         self.define("MOCK_DEVICES", format!("{types:?}"))
     }
 
-    /// Every call of this function returns an error code, or does `"crash"` or `"hang"`.
+    /// Every call of this function returns an error code, or does `"crash"`, `"hang"` or `"slow"` (0.2 s).
     pub fn fault(mut self, function: &str, effect: impl Display) -> Self {
         self.faults.push(format!("{function}={effect}"));
         self

@@ -87,6 +87,12 @@ pub fn command() -> PathBuf {
     built("clshim")
 }
 
+/// The system's own OpenCL loader.
+pub fn stock_loader() -> PathBuf {
+    let path = tool_output(Command::new("cc").arg("-print-file-name=libOpenCL.so.1"));
+    fs::canonicalize(path.trim()).expect("no stock loader; scripts/test installs it")
+}
+
 /// A folder for the library path, in which `library` is both `libOpenCL.so` and `libOpenCL.so.1`.
 pub fn under_both_names(library: &Path) -> PathBuf {
     made_once("libraries", library, |folder| {

@@ -43,7 +43,12 @@ impl Program {
     pub fn runs(self) -> Vec<Run> {
         let script = |name| Run::new(PYTHON).arg(paths::root().join("tests/python").join(name));
         match self {
-            Self::Clinfo => vec![Run::new("clinfo").arg("--raw")],
+            // Without a limit, PoCL's sizes follow the machine's free memory.
+            Self::Clinfo => vec![
+                Run::new("clinfo")
+                    .arg("--raw")
+                    .env("POCL_MEMORY_LIMIT", "1"),
+            ],
             Self::Piglit => piglit_tests(),
             Self::Ffmpeg => {
                 let args = "-v error -init_hw_device opencl=cl -filter_hw_device cl -f lavfi \
@@ -62,16 +67,7 @@ impl Program {
     /// The part of an outcome that is the same on every run and every loader.
     fn result(self, outcome: &Outcome) -> Vec<String> {
         let counts = |line: &&str| match self {
-            // PoCL derives its memory limits from what is free, and the loader names itself.
-            Self::Clinfo => ![
-                "_SIZE",
-                "CL_ICDL_",
-                "_MAX_WIDTH",
-                "_MAX_HEIGHT",
-                "CLOCK_FREQUENCY",
-            ]
-            .iter()
-            .any(|varies| line.contains(varies)),
+            Self::Clinfo => !line.contains("CL_ICDL_") && !line.contains("CLOCK_FREQUENCY"),
             Self::Piglit => line.starts_with("PIGLIT:"),
             _ => true,
         };

@@ -74,6 +74,8 @@ static cl_int fault(const void *self, const char *function)
         return CL_SUCCESS;
     if (!strncmp(rule, "=crash", 6))
         raise(SIGSEGV);
+    if (!strncmp(rule, "=slow", 5))
+        usleep(200 * 1000);
     while (!strncmp(rule, "=hang", 5))
         sleep(1);
     return atoi(rule + 1);

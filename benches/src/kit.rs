@@ -1,0 +1,76 @@
+//! The kit: one folder with every binary that a measurement needs, so that it runs on a machine with no tools.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use clshim_testkit::{C, Mock, paths};
+
+use crate::Result;
+
+pub const LIBRARY: &str = "libOpenCL.so.1";
+pub const ICD_1: &str = "icd1.so";
+pub const ICD_2: &str = "icd2.so";
+pub const FULL: &str = "full.so";
+
+pub struct Kit(PathBuf);
+
+impl Kit {
+    pub fn beside_this_program() -> Result<Self> {
+        Ok(Self(env::current_exe()?.with_file_name("")))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    /// An empty folder on the kit's file system: the system's temporary folder may be in memory.
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        Ok(tempfile::tempdir_in(&self.0)?)
+    }
+
+    pub fn prepare(folder: &Path) -> Result<()> {
+        let place = |name: &str| -> Result<PathBuf> {
+            let file = folder.join(name);
+            fs::create_dir_all(file.parent().unwrap_or(folder))?;
+            Ok(file)
+        };
+        let add = |name: &str, binary: &Path| -> Result<()> {
+            paths::tool_output(
+                Command::new("strip")
+                    .arg(binary)
+                    .arg("-o")
+                    .arg(place(name)?),
+            );
+            Ok(())
+        };
+
+        let direct = Mock::full("Bare")
+            .bare()
+            .flag(format!("-Wl,-soname,{LIBRARY}"))
+            .build();
+        add(&format!("direct/{LIBRARY}"), &direct)?;
+        add(&format!("ocl-icd/{LIBRARY}"), &paths::stock_loader())?;
+        add(&format!("clshim/{LIBRARY}"), &paths::library())?;
+        add(ICD_1, &Mock::icd("Bare").bare().build())?;
+        add(ICD_2, &Mock::icd2("Bare").bare().build())?;
+        add(FULL, &Mock::full("Bare").bare().build())?;
+        for name in ["calls", "instructions", "launches", "start"] {
+            // Linked to the driver itself, a program asks for no symbol versions, and runs on any peer.
+            let source = C::file(format!("benches/c/{name}.c"))
+                .unlinked()
+                .flag("-O2")
+                .flag(direct.to_string_lossy());
+            add(name, &source.program())?;
+        }
+        add("clshim-bench", &env::current_exe()?)?;
+        fs::copy(
+            paths::root().join("benches/modes.toml"),
+            place("modes.toml")?,
+        )?;
+        let names: Vec<_> = clshim_testkit::versioned_exports()
+            .map(|(name, _)| name)
+            .collect();
+        Ok(fs::write(place("functions.txt")?, names.join("\n"))?)
+    }
+}
