@@ -76,9 +76,15 @@ once() {
 # conda_package FOLDER SPEC: unpacks one conda-forge package, without its dependencies.
 conda_package() { micromamba create --quiet --yes --no-deps --channel conda-forge --prefix "$1" "$2"; }
 
+# python_package SPEC: unpacks one PyPI package into the working folder.
+python_package() {
+    python3 -m pip --version &>/dev/null || need_packages python3-pip
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target . "$1"
+}
+
 # Sets $zig to a folder with Zig, which carries glibc's and macOS's link stubs and LLVM's unwinder.
 find_zig() {
     local version=0.15.2
-    once "$cache/zig-$version" python3 -m pip install --quiet --root-user-action ignore --target . "ziglang==$version"
+    once "$cache/zig-$version" python_package "ziglang==$version"
     zig=$cache/zig-$version/ziglang
 }
