@@ -38,20 +38,18 @@ pub fn build() -> &'static Path {
     &BUILD
 }
 
-/// Builds a package for one of the targets of `scripts/cross`, and gives the folder that it lands in.
-pub fn cross_build(triple: &str, package: &str) -> PathBuf {
+/// Builds the library and the command for one of the targets of `scripts/cross`, and gives their folder.
+pub fn cross_build(triple: &str) -> PathBuf {
     let named = env::var_os("SHIM_TEST_BUILD").map(PathBuf::from);
     let folder = named.as_deref().and_then(|it| it.file_name()?.to_str());
     let folder = folder.unwrap_or("release");
     let profile = if folder == "debug" { "dev" } else { folder };
-    tool_output(script("cross").args([
-        triple,
-        "build",
-        "--package",
-        package,
-        "--profile",
-        profile,
-    ]));
+    let packages = ["--package", "clshim", "--package", "clshim-cli"];
+    tool_output(
+        script("cross")
+            .args([triple, "build", "--profile", profile])
+            .args(packages),
+    );
     target().join(triple).join(folder)
 }
 

@@ -50,7 +50,7 @@ impl Target {
         Self {
             compiler: vec![script, triple.into(), "cc".into()],
             runner: Vec::new(),
-            library: Some(paths::cross_build(triple, "clshim").join(file)),
+            library: Some(paths::cross_build(triple).join(file)),
             windows,
         }
     }
