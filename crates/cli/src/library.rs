@@ -5,12 +5,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 
+use crate::carried;
+
 /// From the command's own folder: a build, an installation and an unpacked SDK.
 const FOLDERS: [&str; 3] = [".", "../lib/clshim", "../lib"];
 
 /// The absolute path of the library.
 pub fn find() -> Result<PathBuf> {
     let command = env::current_exe().context("can't tell where this command is")?;
+    // There, it is the path that the command was started by, and `scripts/install` makes a link.
+    #[cfg(target_os = "macos")]
+    let command = command.canonicalize()?;
     let name = [consts::DLL_PREFIX, "OpenCL", consts::DLL_SUFFIX].concat();
     let places = FOLDERS.map(|folder| command.with_file_name(folder).join(&name));
     match places.iter().find(|place| is_shim(place)) {
@@ -19,6 +24,7 @@ pub fn find() -> Result<PathBuf> {
         // Canonical paths are verbatim ones there, which read badly.
         #[cfg(not(unix))]
         Some(library) => Ok(std::path::absolute(library)?),
+        None if carried::is_present() => carried::unpack(&name),
         None => bail!(
             "clshim's {name} is not beside {}, nor in {}",
             command.display(),

@@ -1,7 +1,8 @@
 //! The `clshim` command. Each subcommand is a module with an `Args` and a `main`.
 
+mod carried;
 mod library;
-#[cfg(any(target_os = "linux", target_os = "android"))]
+#[cfg(unix)]
 mod private_folder;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod run;
