@@ -1,6 +1,7 @@
 //! The `clshim` command. Each subcommand is a module with an `Args` and a `main`.
 
 mod carried;
+mod doctor;
 mod library;
 #[cfg(unix)]
 mod private_folder;
@@ -20,12 +21,18 @@ enum Command {
     /// Runs a program behind the shim, however it reaches OpenCL
     #[cfg(any(target_os = "linux", target_os = "android"))]
     Run(run::Args),
+    /// Lists the drivers, platforms and devices, tests each device and says what to do next
+    Doctor(doctor::Args),
+    #[command(hide = true)]
+    DoctorProbe(doctor::probe::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         #[cfg(any(target_os = "linux", target_os = "android"))]
         Command::Run(args) => run::main(args),
+        Command::Doctor(args) => doctor::main(args),
+        Command::DoctorProbe(args) => doctor::probe::main(args),
     };
     result.unwrap_or_else(|error| {
         // A reader that has seen enough, such as `head`, is no failure.

@@ -2,3 +2,23 @@
 
 /// Abstract sockets, separated by `:`, on which each enclosing `clshim run` waits to hear of a first call.
 pub const LISTENERS: &str = "CLSHIM_INTERNAL_LISTENERS";
+
+/// Set by `clshim doctor`: the library then reports its search for drivers on stdout, and leaves out the
+/// candidates that this lists, one on each line.
+pub const DOCTOR: &str = "CLSHIM_INTERNAL_DOCTOR";
+
+/// Starts a line of that report. Four fields follow: an event, a library, what named it, and a reason.
+pub const REPORT_MARK: &str = "\x1eclshim ";
+pub const REPORT_SEPARATOR: &str = "\x1f";
+
+/// The events of that report.
+pub mod event {
+    /// The candidate's own code is about to run.
+    pub const ENTERING: &str = "entering";
+    pub const TAKEN: &str = "taken";
+    pub const REFUSED: &str = "refused";
+    /// A usual place with nothing in it.
+    pub const ABSENT: &str = "absent";
+    /// One for each platform that the program sees, in order.
+    pub const PLATFORM: &str = "platform";
+}

@@ -33,6 +33,11 @@ impl Declaration {
     pub fn variable(&self) -> String {
         variable(self.name)
     }
+
+    /// Its flag in `clshim run`, without the dashes in front.
+    pub fn flag(&self) -> String {
+        self.name.replace('_', "-")
+    }
 }
 
 /// The environment variable of the setting `name`.

@@ -27,7 +27,7 @@ pub fn program_is_marked() -> bool {
 fn flag(setting: &'static Declaration) -> Arg {
     let parser = OsStringValueParser::new().try_map(|value| checked(setting, &value));
     let flag = Arg::new(setting.name)
-        .long(setting.name.replace('_', "-"))
+        .long(setting.flag())
         .value_name(setting.syntax)
         .value_parser(parser)
         .help(setting.help)

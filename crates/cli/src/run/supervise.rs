@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitCode, ExitStatus};
 use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use libc::{c_int, pid_t, siginfo_t, sigset_t};
 
@@ -13,6 +14,16 @@ const JOB_CONTROL: [c_int; 3] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU];
 
 /// The terminal sends these to the whole job, so the program has its own.
 const FROM_TERMINAL: [c_int; 3] = [libc::SIGINT, libc::SIGQUIT, libc::SIGWINCH];
+
+static CALLERS_SIGPIPE: AtomicUsize = AtomicUsize::new(libc::SIG_DFL);
+
+/// Rust's runtime ignores SIGPIPE before `main`, and gives children the default whatever the caller chose.
+#[ctor::ctor(unsafe)]
+fn remember_sigpipe() {
+    // SAFETY: ignoring a signal runs no code.
+    let previous = unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    CALLERS_SIGPIPE.store(previous, Ordering::Relaxed);
+}
 
 /// Runs the program to its end. The error is that it could not be started.
 pub fn run(mut command: Command) -> io::Result<ExitStatus> {
@@ -31,6 +42,7 @@ pub fn run(mut command: Command) -> io::Result<ExitStatus> {
                 libc::raise(libc::SIGKILL);
             }
             libc::signal(libc::SIGCHLD, callers_sigchld);
+            libc::signal(libc::SIGPIPE, CALLERS_SIGPIPE.load(Ordering::Relaxed));
             set_mask(&callers_mask);
             Ok(())
         });
