@@ -48,7 +48,7 @@ folder_for() { echo "$cache/android/$arch-$1-$(cat "${@:2}" | cksum | cut -d' ' 
 find_cc() {
     cc=$(ndk_cc)
     [[ -z $cc ]] || return 0
-    need_packages clang binutils
+    install_packages clang binutils
     find_zig
     CROSS_LLD=$(lld_folder)
     CROSS_STUBS=$(folder_for stubs "$toolchains"/android{.sh,/imports.txt})
@@ -67,6 +67,6 @@ find_linker() {
 # Android's linker is in no package, so the caller names a folder that has system/bin and system/lib*.
 find_runner() {
     [[ -d ${ANDROID_SYSTEM_ROOT-}/system/bin ]] || die "set ANDROID_SYSTEM_ROOT to a folder that holds Android's system folder"
-    need_packages qemu-user
+    install_packages qemu-user
     runner=("qemu-${arch/armv7/arm}" -L "$ANDROID_SYSTEM_ROOT")
 }

@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2034
 # What the build scripts share: the targets, the toolchain cache and package installation.
 
+# shellcheck source=scripts/packages.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../packages.sh"
+
 android_targets=(aarch64-linux-android armv7-linux-androideabi x86_64-linux-android)
 targets=(
     x86_64-unknown-linux-gnu aarch64-unknown-linux-gnu i686-unknown-linux-gnu
@@ -40,20 +43,6 @@ debian_architecture() {
 # The folder that holds the Rust toolchain's own ld.lld and ld64.lld.
 lld_folder() { echo "$(rustc --print sysroot)/lib/rustlib/$(host_target)/bin/gcc-ld"; }
 
-# Installs the named Debian packages that are absent. Other systems must bring their equivalents.
-need_packages() {
-    command -v dpkg-query >/dev/null || return 0
-    local package missing=() apt=(apt-get -qq -o DPkg::Lock::Timeout=900)
-    for package; do
-        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
-    done
-    ((${#missing[@]})) || return 0
-    say "installing ${missing[*]}"
-    ((EUID == 0)) || apt=(sudo "${apt[@]}")
-    "${apt[@]}" update >&2
-    DEBIAN_FRONTEND=noninteractive "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 </dev/null
-}
-
 # once FOLDER COMMAND...: runs COMMAND in a new, empty FOLDER, unless an earlier run completed there.
 # Concurrent callers wait for the first.
 once() {
@@ -78,7 +67,7 @@ conda_package() { micromamba create --quiet --yes --no-deps --channel conda-forg
 
 # python_package SPEC: unpacks one PyPI package into the working folder.
 python_package() {
-    python3 -m pip --version &>/dev/null || need_packages python3-pip
+    python3 -m pip --version &>/dev/null || install_packages python3-pip
     PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --target . "$1"
 }
 

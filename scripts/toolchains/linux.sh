@@ -7,7 +7,7 @@ debian_arch=$(debian_architecture "$target")
 find_cc() {
     cc=cc
     [[ $arch != "$(uname -m)" ]] || return 0
-    need_packages "gcc-${arch/_/-}-linux-gnu" "libc6-dev-$debian_arch-cross"
+    install_packages "gcc-${arch/_/-}-linux-gnu" "libc6-dev-$debian_arch-cross"
     cc=$arch-linux-gnu-gcc
 }
 
@@ -21,9 +21,9 @@ find_linker() {
 find_runner() {
     case $arch/$(uname -m) in
         "$arch/$arch") ;;
-        i686/x86_64) need_packages libc6-i386 lib32gcc-s1 ;;
+        i686/x86_64) install_packages libc6-i386 lib32gcc-s1 ;;
         *)
-            need_packages qemu-user "libc6-$debian_arch-cross" "libgcc-s1-$debian_arch-cross"
+            install_packages qemu-user "libc6-$debian_arch-cross" "libgcc-s1-$debian_arch-cross"
             runner=("qemu-${arch/i686/i386}" -L "/usr/$arch-linux-gnu")
             ;;
     esac

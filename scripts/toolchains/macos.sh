@@ -12,7 +12,7 @@ make_sdk() {
 }
 
 find_cc() {
-    need_packages clang
+    install_packages clang
     find_zig
     export SDKROOT=$cache/MacOSX.sdk
     once "$SDKROOT" make_sdk

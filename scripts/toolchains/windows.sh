@@ -4,7 +4,7 @@
 arch=${target%%-*}
 
 find_cc() {
-    need_packages "gcc-mingw-w64-${arch/_/-}-win32"
+    install_packages "gcc-mingw-w64-${arch/_/-}-win32"
     cc=$arch-w64-mingw32-gcc
 }
 
@@ -33,10 +33,10 @@ boot_wine() {
 
 # A caller that edits the registry names its own WINEPREFIX, which Wine creates on first use.
 find_runner() {
-    need_packages wine wine64
+    install_packages wine wine64
     local bits=64 loader=/usr/lib/wine/wine64 prefix=${WINEPREFIX:-$cache/wine-prefix-$arch}
     if [[ $arch == i686 ]]; then
-        need_packages libc6-i386
+        install_packages libc6-i386
         once "$cache/wine-i386" unpack_wine32
         bits=32 loader=$cache/wine-i386/usr/lib/wine/wine
     fi
