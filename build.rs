@@ -1,0 +1,5 @@
+fn main() {
+    if let Err(problem) = clshim_generator::build("cl_exports.toml") {
+        println!("cargo::error=cl_exports.toml: {problem}");
+    }
+}

@@ -1,0 +1,68 @@
+//! How a call ended.
+
+use crate::api::{Arguments, cl};
+use crate::host::peek;
+
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    /// The handle or pointer returned. 0 from a function that returns its status.
+    pub value: usize,
+    /// Returned, or stored in `errcode_ret`. 0 from a function that has neither.
+    pub status: i32,
+    pub source: Source,
+}
+
+/// Who decided the outcome.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Driver,
+    /// No driver was found, or it is still starting.
+    NoDriver,
+    /// The driver has neither the function nor an equivalent.
+    Missing,
+    /// The driver lacks the function, and its equivalent can't do what was asked.
+    NoEquivalent,
+    /// The shim answered, as a loader does or because a setting says so.
+    Shim,
+}
+
+impl Outcome {
+    pub const MISSING: Outcome = Outcome::new(cl::CL_INVALID_OPERATION, Source::Missing);
+
+    pub const fn new(status: i32, source: Source) -> Outcome {
+        Outcome {
+            value: 0,
+            status,
+            source,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_ok(self) -> bool {
+        self.status == cl::CL_SUCCESS
+    }
+
+    /// The next thing to try when a function is missing.
+    pub fn if_missing(self, instead: impl FnOnce() -> Outcome) -> Outcome {
+        if self.source == Source::Missing {
+            instead()
+        } else {
+            self
+        }
+    }
+
+    /// Hands the outcome to the program: stores its `errcode_ret`, and gives the return value.
+    ///
+    /// # Safety
+    /// `args` are those of the program's call.
+    #[inline(always)]
+    pub unsafe fn deliver(self, args: Arguments) -> u64 {
+        let facts = args.function.facts();
+        if facts.returns_status {
+            return self.status as u64;
+        }
+        // SAFETY: the program passed it for this, and an absent parameter reads as null.
+        unsafe { peek::write(args.raw(facts.errcode.into()) as usize, self.status) };
+        self.value as u64
+    }
+}

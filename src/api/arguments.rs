@@ -1,0 +1,79 @@
+//! The arguments of one call, whatever its function.
+
+use clshim_format::schema::Parameter;
+
+use super::{Function, MOST_PARAMETERS};
+
+/// `args::clFinish::of(arguments)` gives them names and types.
+#[derive(Clone, Copy)]
+pub struct Arguments<'a> {
+    pub function: Function,
+    /// The upper half of a 32-bit argument is whatever the caller's register held.
+    words: &'a [u64],
+}
+
+impl<'a> Arguments<'a> {
+    #[inline(always)]
+    pub fn new(function: Function, words: &'a [u64]) -> Self {
+        Arguments { function, words }
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> &'a [u64] {
+        self.words
+    }
+
+    /// For a caller that casts it to the parameter's type. 0 if there is no such parameter.
+    #[inline(always)]
+    pub fn raw(self, index: usize) -> u64 {
+        self.words.get(index).copied().unwrap_or(0)
+    }
+
+    /// The argument, zero-extended. 0 if there is no such parameter.
+    #[inline(always)]
+    pub fn get(self, index: usize) -> u64 {
+        let is_narrow = self.function.facts().narrow >> (index % 32) & 1 != 0;
+        self.raw(index) & if is_narrow { u32::MAX.into() } else { u64::MAX }
+    }
+
+    /// How many items the program says that a parameter points at.
+    #[inline(always)]
+    pub fn length_of(self, parameter: &Parameter) -> u64 {
+        match parameter.length.checked_sub(Parameter::FIXED) {
+            Some(fixed) => fixed.into(),
+            None => self.get(parameter.length.into()),
+        }
+    }
+
+    /// The words, with each `(index, value)` changed.
+    #[inline(never)]
+    pub fn changed(self, changes: &[(usize, u64)]) -> [u64; MOST_PARAMETERS] {
+        let mut copy = [0; MOST_PARAMETERS];
+        copy[..self.words.len()].copy_from_slice(self.words);
+        for &(index, value) in changes {
+            copy[index] = value;
+        }
+        copy
+    }
+
+    /// Runs `then` on a changed copy.
+    #[inline(always)]
+    pub fn with<R>(self, changes: &[(usize, u64)], then: impl FnOnce(Arguments) -> R) -> R {
+        then(Arguments::new(
+            self.function,
+            &self.changed(changes)[..self.words.len()],
+        ))
+    }
+}
+
+/// The argument by which a driver reads `value`.
+#[inline(always)]
+pub fn address<T: ?Sized>(value: &T) -> usize {
+    std::ptr::from_ref(value).expose_provenance()
+}
+
+/// The argument by which a driver writes `value`.
+#[inline(always)]
+pub fn address_mut<T: ?Sized>(value: &mut T) -> usize {
+    std::ptr::from_mut(value).expose_provenance()
+}

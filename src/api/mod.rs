@@ -1,0 +1,136 @@
+//! What the manifest says about the OpenCL API.
+//!
+//! Handles, pointers and sizes are all `usize`, so that only the code which follows a pointer
+//! needs `unsafe`.
+
+mod arguments;
+
+use clshim_format::schema::{Name, Parameter, Parameters};
+
+pub use arguments::{Arguments, address, address_mut};
+pub use generated::*;
+
+#[allow(
+    dead_code,
+    non_camel_case_types,
+    non_upper_case_globals,
+    unused_variables,
+    clippy::all
+)]
+mod generated {
+    use clshim_format::schema::{self, Class, Name, Schema, Type};
+
+    use super::{Arguments, Facts, Function, Kind};
+
+    include!(concat!(env!("OUT_DIR"), "/api.rs"));
+}
+
+/// A function of the manifest. Its constants are in [`id`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Function(pub u16);
+
+/// A kind of object. Its constants are in [`kind`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Kind(pub u8);
+
+/// What the call path needs to know about a function. Masks have a bit for each parameter.
+pub struct Facts {
+    /// The 32-bit arguments.
+    pub narrow: u32,
+    /// The input handles and lists of handles.
+    pub handles: u32,
+    /// The parameters through which objects are created, found, retained or released.
+    pub tracked: u32,
+    pub outputs: u32,
+    /// The outputs whose length the driver reports in another.
+    pub counted: u32,
+    pub extension: Name,
+    /// The same function under its core or extension name, or else the function itself.
+    pub twin: Function,
+    #[cfg_attr(passes_words, allow(dead_code))]
+    pub signature: u16,
+    /// The OpenCL version that has it, such as 12. 0 for an extension's function.
+    pub since: u8,
+    /// The parameter whose handle, or first handle, picks the driver. Else `Parameter::NONE`.
+    pub dispatch: u8,
+    pub dispatches_on_properties: bool,
+    /// The index of `errcode_ret`, or `Parameter::NONE`.
+    pub errcode: u8,
+    pub returns_status: bool,
+}
+
+impl Function {
+    pub fn all() -> impl Iterator<Item = Function> + Clone {
+        (0..FUNCTION_COUNT as u16).map(Function)
+    }
+
+    pub fn named(name: &[u8]) -> Option<Function> {
+        Function::all().find(|function| function.name().as_bytes() == name)
+    }
+
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn name(self) -> &'static str {
+        SCHEMA.name(SCHEMA.function(self.0).name)
+    }
+
+    #[inline(always)]
+    pub fn facts(self) -> &'static Facts {
+        &FACTS[self.index()]
+    }
+
+    #[inline(always)]
+    pub fn parameters(self) -> Parameters<'static> {
+        SCHEMA.parameters_of(self.0)
+    }
+
+    #[inline(always)]
+    pub fn parameter(self, index: usize) -> Option<&'static Parameter> {
+        self.parameters().nth(index)
+    }
+
+    /// Whether it is in an ICD's dispatch table, at its `index()`.
+    #[inline(always)]
+    pub fn has_slot(self) -> bool {
+        self.index() < SLOT_COUNT
+    }
+
+    /// The extension that defines it. `None` for a core function.
+    pub fn extension(self) -> Option<&'static str> {
+        Some(SCHEMA.name(self.facts().extension)).filter(|name| !name.is_empty())
+    }
+}
+
+impl Kind {
+    /// The kind that a parameter of handles takes.
+    #[inline(always)]
+    pub fn of(parameter: &Parameter) -> Kind {
+        Kind(parameter.ty.family as u8)
+    }
+
+    /// The error that the specification gives for a bad handle of this kind.
+    pub fn invalid_code(self) -> i32 {
+        INVALID_HANDLE_CODES[usize::from(self.0)]
+    }
+}
+
+/// The positions of the bits that are set in a mask.
+#[inline(always)]
+pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}
+
+/// `CL_INVALID_VALUE`, or the number if it has no name.
+pub fn status_name(status: i32) -> String {
+    match SCHEMA.constant(clshim_format::schema::Family::ERRORS, status as u32) {
+        Some(constant) => ["CL_", SCHEMA.name(constant.name)].concat(),
+        None => status.to_string(),
+    }
+}

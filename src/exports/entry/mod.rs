@@ -1,0 +1,11 @@
+//! For each function and route, an address that a program can call to reach the pipeline.
+
+#[cfg(passes_words)]
+mod stubs;
+#[cfg(passes_words)]
+pub use stubs::{STUB_BYTES, address, stubs};
+
+#[cfg(not(passes_words))]
+mod typed;
+#[cfg(not(passes_words))]
+pub use typed::address;

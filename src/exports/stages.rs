@@ -1,0 +1,48 @@
+//! The features, and their start.
+
+use super::gates;
+use crate::call::{Stage, Watch};
+use crate::host::{self, Once, diagnostics};
+use crate::{observe, os, policy};
+
+/// From the program to the driver.
+pub static STAGES: &[Stage] = &[
+    observe::STAGE,
+    policy::tracking::STAGE,
+    policy::select::STAGE,
+    policy::lookup::STAGE,
+];
+
+/// Runs under the dynamic linker's lock, in every process that has the library preloaded.
+#[cfg(unix)]
+#[ctor::ctor(unsafe)]
+fn on_load() {
+    os::note_stderr();
+}
+
+/// Reads the settings and starts the features, once.
+#[inline(always)]
+pub fn start() {
+    static STARTED: Once<()> = Once::new();
+    STARTED.get_or_make(start_all);
+}
+
+#[cold]
+fn start_all() {
+    host::prepare_for_forks();
+    diagnostics::start();
+    let start = |index: usize| {
+        (STAGES[index].start)(Watch {
+            bit: 1 << index,
+            apply: gates::watch,
+            is_watched: gates::is_watched,
+        })
+    };
+    (0..STAGES.len())
+        .filter(|index| !STAGES[*index].serves_others)
+        .for_each(start);
+    (0..STAGES.len())
+        .filter(|index| STAGES[*index].serves_others)
+        .rev()
+        .for_each(start);
+}

@@ -1,0 +1,19 @@
+//! How to be a guest in someone else's process: locks that survive a fork, reads that can't
+//! fault, output that can't harm, and the environment.
+
+mod arena;
+pub mod clock;
+pub mod diagnostics;
+pub mod environment;
+mod lock;
+mod once;
+pub mod output;
+pub mod peek;
+mod threads;
+
+pub use arena::Arena;
+pub use environment::settings;
+pub use lock::{Lock, fork_count, prepare_for_forks};
+pub use once::Once;
+pub(crate) use output::say;
+pub use threads::{PerThread, thread_number};

@@ -1,0 +1,18 @@
+//! What differs between operating systems. Each offers the same names.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+pub use unix::*;
+
+/// A loaded program or library.
+pub struct Module {
+    /// An address that no other module has.
+    pub id: usize,
+    pub path: std::path::PathBuf,
+}
+
+/// The module that this library's code is in.
+pub fn own_module() -> usize {
+    code_module(own_module as *const () as usize).map_or(0, |module| module.id)
+}

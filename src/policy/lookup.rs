@@ -1,0 +1,62 @@
+//! Lets features see calls through extension pointers, by handing out the shim's in their place.
+
+use crate::abi::Outcome;
+use crate::api::{Function, id};
+use crate::call::{Call, Stage, Watch};
+use crate::driver::{loader, providers};
+use crate::host::peek;
+use crate::{discovery, objects, os};
+
+pub const STAGE: Stage = Stage {
+    start,
+    run,
+    serves_others: true,
+};
+
+fn start(watch: Watch) {
+    let is_watched_extension =
+        |function: Function| function.extension().is_some() && (watch.is_watched)(function);
+    if objects::is_required() || Function::all().any(is_watched_extension) {
+        // Only the side table can tell whose an extension's own objects are.
+        objects::require();
+        watch.add(&[
+            id::clGetExtensionFunctionAddress,
+            id::clGetExtensionFunctionAddressForPlatform,
+        ]);
+    }
+}
+
+fn run(call: &Call) -> Outcome {
+    let mut outcome = call.proceed();
+    let (platform, name) = match *call.args.words() {
+        [platform, name] => (platform as usize, name as usize),
+        _ => (0, call.args.raw(0) as usize),
+    };
+    let function = peek::text(name, loader::LONGEST_NAME).and_then(Function::named);
+    if let Some(function) = function
+        .filter(|function| outcome.value != 0 && is_for_program(call, *function, outcome.value))
+    {
+        outcome.value = providers::stand_in(function, platform, outcome.value);
+    }
+    outcome
+}
+
+fn is_for_program(call: &Call, function: Function, target: usize) -> bool {
+    let module = |address| os::code_module(address).map(|module| module.id);
+    // A driver that looks up its own function must get its own, or its export would call itself.
+    let is_driver_asking = || {
+        let drivers = discovery::found().map_or(&[][..], |found| &found.drivers);
+        let mut exports = drivers
+            .iter()
+            .filter_map(|driver| driver.library.symbol(function.name()));
+        let caller = module(call.frame.caller);
+        caller.is_some()
+            && (caller == module(target) || exports.any(|export| module(export) == caller))
+    };
+    // These belong to the protocol between loaders, layers and drivers.
+    let is_protocol = matches!(
+        function.extension(),
+        None | Some("cl_khr_icd" | "cl_loader_layers")
+    );
+    !is_protocol && module(target) != Some(os::own_module()) && !is_driver_asking()
+}
