@@ -5,6 +5,7 @@ mod arena;
 pub mod clock;
 pub mod diagnostics;
 pub mod environment;
+pub mod folders;
 mod lock;
 mod once;
 pub mod output;
