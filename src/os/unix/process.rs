@@ -49,6 +49,8 @@ pub fn can_read(address: usize) -> bool {
     // A requeue of no waiters does nothing but compare one word. Every sandbox allows futexes.
     static NOBODY: u32 = 0;
     let operation = libc::FUTEX_CMP_REQUEUE | libc::FUTEX_PRIVATE_FLAG;
+    let errno = ErrorState::of_this_thread();
+    let before = errno.get();
     // SAFETY: the kernel checks both addresses, and writes to neither.
     let result = unsafe {
         libc::syscall(
@@ -61,7 +63,10 @@ pub fn can_read(address: usize) -> bool {
             0_usize,
         )
     };
-    result >= 0 || ErrorState::of_this_thread().get() != libc::EFAULT
+    let is_readable = result >= 0 || errno.get() != libc::EFAULT;
+    // On the way to the driver, a change would pass for the driver's own.
+    errno.set(before);
+    is_readable
 }
 
 #[cfg(target_os = "macos")]
