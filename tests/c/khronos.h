@@ -13,6 +13,7 @@
 #define CL_USE_DEPRECATED_OPENCL_2_2_APIS
 #include <CL/cl_icd.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* OpenCL 3.1 is newer than the headers of most distributions. Its one function takes the slot after 3.0's last. */
 #ifdef __cplusplus
@@ -24,6 +25,11 @@ cl_int CL_API_CALL clGetKernelSuggestedLocalWorkSize(cl_command_queue, cl_kernel
 #define SLOT(name) (offsetof(cl_icd_dispatch, name) / sizeof(void *))
 #define SLOT_OF_3_1 (SLOT(clSetContextDestructorCallback) + 1)
 #define SLOT_COUNT (SLOT_OF_3_1 + 1)
+
+/* What a cl_khr_icd 2.0 driver puts in two slots of its table. */
+#define ICD_2_TAG ((void *)(sizeof(void *) == 8 ? (uintptr_t)0x4F50454E434C3331 : 0x434C3331))
+/* The first word of an object that is not an ICD's: a loader that follows it faults. */
+#define UNREADABLE ((void **)8)
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)

@@ -15,6 +15,7 @@ pub struct C {
     name: String,
     source: String,
     include_folders: Vec<PathBuf>,
+    generated_headers: Vec<(String, String)>,
     flags: Vec<String>,
     loader: Loader,
     target: Target,
@@ -34,6 +35,7 @@ impl C {
             name: "client".into(),
             source: source.into(),
             include_folders: vec![paths::root().join("tests/c")],
+            generated_headers: Vec::new(),
             flags: Vec::new(),
             loader: Loader::Stock,
             target: Target::default(),
@@ -65,6 +67,12 @@ impl C {
     /// The result is `NAME` or `libNAME.so`.
     pub fn named(mut self, name: &str) -> Self {
         self.name = name.into();
+        self
+    }
+
+    /// A generated header that the source includes.
+    pub fn header(mut self, name: &str, text: String) -> Self {
+        self.generated_headers.push((name.into(), text));
         self
     }
 
@@ -136,10 +144,14 @@ impl C {
             last_flags,
             &self.target.compiler,
             headers,
+            &self.generated_headers,
         );
         let folder = paths::made_once("compiled", key, |folder| {
             let source = format!("{}.c", self.name);
             fs::write(folder.join(&source), &self.source).unwrap();
+            for (name, text) in &self.generated_headers {
+                fs::write(folder.join(name), text).unwrap();
+            }
             // Only the Khronos headers are shared with the host: a cross compiler must not see its other ones.
             symlink(KHRONOS_HEADERS, folder.join("CL")).unwrap();
             let mut compiler = Command::new(&self.target.compiler[0]);

@@ -17,6 +17,7 @@
 //!
 //! Everything here panics with the reason when it can't do its job, so a test never skips in silence.
 
+pub mod arguments;
 mod compile;
 pub mod drivers;
 mod mock;

@@ -287,7 +287,7 @@ impl Outcome {
         let start = format!("{function}(");
         let is_call = |line: &&str| {
             line.split_whitespace()
-                .nth(2)
+                .find(|word| word.starts_with("cl"))
                 .is_some_and(|word| word.starts_with(&start))
         };
         self.trace.lines().filter(is_call).collect()

@@ -184,13 +184,11 @@ static void **empty_table(void)
 
 static void **dispatch_table(void)
 {
-    /* The first word of any other library's objects is private: a loader that follows it faults. */
     if (!IS_ICD)
-        return (void **)8;
+        return UNREADABLE;
     void **table = empty_table();
     if (MOCK_KIND == ICD_2) {
-        uintptr_t tag = sizeof(void *) == 8 ? (uintptr_t)0x4F50454E434C3331 : 0x434C3331;
-        table[SLOT(clGetPlatformIDs)] = table[SLOT(clUnloadCompiler)] = (void *)tag;
+        table[SLOT(clGetPlatformIDs)] = table[SLOT(clUnloadCompiler)] = ICD_2_TAG;
         return table;
     }
     for EACH_FUNCTION(f)
