@@ -63,6 +63,9 @@ pub struct Frame {
     pub caller: usize,
     /// The driver's status, if a stage has given the program another.
     pub driver_status: Cell<Option<i32>>,
+    /// What `clFinish` gave after this enqueue, under `CLSHIM_SYNC=finish`.
+    #[allow(dead_code)]
+    pub finish_status: Cell<Option<i32>>,
     /// Set once the driver has been called, so that a panic can't lead to a second call.
     pub reached: Cell<Option<Outcome>>,
     stages: &'static [Stage],
@@ -79,6 +82,7 @@ impl Frame {
             route,
             caller,
             driver_status: Cell::new(None),
+            finish_status: Cell::new(None),
             reached: Cell::new(None),
             stages,
             error_state,

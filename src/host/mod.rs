@@ -2,6 +2,8 @@
 //! fault, output that can't harm, and the environment.
 
 mod arena;
+#[allow(dead_code)]
+pub mod caller;
 pub mod clock;
 pub mod diagnostics;
 pub mod environment;

@@ -1,5 +1,6 @@
 //! What differs between operating systems. Each offers the same names.
 
+pub mod stack;
 #[cfg(unix)]
 mod unix;
 #[cfg(unix)]
