@@ -1,8 +1,11 @@
 //! Builds the library for the command to carry, because `cargo install` installs nothing but programs.
+//! Also lists the error codes for `clshim doctor`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
+
+use clshim_generator::Manifest;
 
 const SWITCH: &str = "SHIM_CARRY_LIBRARY";
 const SOURCES: [&str; 6] = [
@@ -23,6 +26,18 @@ fn main() {
         build_library(&out.join("target"))
     };
     fs::write(out.join("library"), library).expect("OUT_DIR is writable");
+    fs::write(out.join("errors.rs"), error_names()).expect("OUT_DIR is writable");
+}
+
+/// An array of the manifest's error codes, each with its name.
+fn error_names() -> String {
+    let manifest =
+        Manifest::parse(include_str!("../../cl_exports.toml")).expect("the manifest is valid");
+    let errors = manifest.constants["errors"].iter();
+    format!(
+        "{:?}",
+        Vec::from_iter(errors.map(|(name, code)| (code.value(), name)))
+    )
 }
 
 fn build_library(target_folder: &Path) -> Vec<u8> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::abi::{Calls, Outcome, Queries, invoke};
 use crate::api::{Arguments, Function, cl, id};
+use crate::host::command;
 use crate::os;
 
 pub struct Library {
@@ -17,6 +18,10 @@ impl Library {
     pub const SHIM_NAME: &str = "clshim";
 
     pub fn open(path: &Path) -> Result<&'static Library, String> {
+        if command::is_left_out(path) {
+            return Err("the doctor left it out".into());
+        }
+        command::tell_entering(path);
         // SAFETY: running a driver's start-up code is what the program asked for.
         match unsafe { libloading::Library::new(path) } {
             Ok(handle) => Ok(Box::leak(Box::new(Library {

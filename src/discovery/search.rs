@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clshim_settings::internal::event;
 use log::{Level, debug, info, log_enabled, warn};
 
 use super::handshake::{self, Refusal};
@@ -11,7 +12,7 @@ use super::{Candidate, Driver, Library, Origin, system};
 use crate::abi::{Calls, Queries};
 use crate::api::{address_mut, cl, id};
 use crate::host::environment::variable;
-use crate::host::{Lock, say, settings};
+use crate::host::{Lock, command, say, settings};
 use crate::os;
 
 #[derive(Default)]
@@ -94,6 +95,10 @@ pub fn run() -> Found {
         .map_or(Some(0), |index| index.to_str()?.trim_ascii().parse().ok());
     let default = index.and_then(|index: usize| found.drivers.get(index)?.icd());
     found.default_platform = default.map_or(0, |(platform, _)| platform);
+    for driver in &found.drivers {
+        let platform = driver.icd().map_or(0, |(platform, _)| platform);
+        command::tell_doctor(event::PLATFORM, &driver.library.path, &platform, "");
+    }
     if found.drivers.is_empty() {
         info!("no OpenCL driver was found; `clshim doctor` says what to do");
     }
@@ -135,7 +140,9 @@ impl Found {
         for (candidate, problem) in listing.candidates {
             self.try_candidate(candidate, problem);
         }
-        if listing.is_exclusive || !self.drivers.is_empty() {
+        // A probed loader would load that driver again, and take the blame for it.
+        let is_left_out = |fate: &Fate| command::is_left_out(&fate.candidate.library);
+        if listing.is_exclusive || !self.drivers.is_empty() || self.fates.iter().any(is_left_out) {
             return;
         }
         for library in system::probes() {
@@ -161,6 +168,7 @@ impl Found {
     fn try_candidate(&mut self, candidate: Candidate, problem: Option<String>) {
         debug!("trying {:?} ({})", candidate.library, candidate.origin);
         let verdict = problem.map_or_else(|| self.start(&candidate), Err);
+        command::tell_fate(&candidate.library, &candidate.origin, verdict.as_deref());
         let fate = Fate { candidate, verdict };
         info!("{fate}");
         self.fates.push(fate);
@@ -241,6 +249,7 @@ impl Found {
         let mut ranks: Vec<[u32; 3]> = Vec::new();
         for driver in std::mem::take(&mut self.drivers) {
             *STARTING.lock() = (driver.library.path.clone(), Some(driver.library));
+            command::tell_entering(&driver.library.path);
             let platform = driver.icd().map_or(0, |(platform, _)| platform);
             let rank = [
                 cl::CL_DEVICE_TYPE_GPU,

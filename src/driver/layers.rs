@@ -7,7 +7,7 @@ use crate::abi::{Calls, Queries};
 use crate::api::{Function, SLOT_COUNT, address, address_mut, cl, id};
 use crate::discovery::{self, Found, Library};
 use crate::exports::entry;
-use crate::host::{Once, peek};
+use crate::host::{Once, command, peek};
 
 type Table = &'static [usize];
 
@@ -74,6 +74,7 @@ fn load(found: &Found) -> Vec<(&'static Library, Table)> {
             Ok(_) => info!("layer {path:?}: taken"),
             Err(reason) => info!("layer {path:?}: refused: {reason}"),
         }
+        command::tell_fate(&path, &"a layer", loaded.as_ref().map(|_| "a layer"));
         stack.extend(loaded);
     }
     stack

@@ -31,6 +31,7 @@ pub fn start() {
 fn start_all() {
     host::prepare_for_forks();
     diagnostics::start();
+    host::command::announce_first_call();
     let start = |index: usize| {
         (STAGES[index].start)(Watch {
             bit: 1 << index,

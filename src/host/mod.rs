@@ -5,6 +5,7 @@ mod arena;
 #[allow(dead_code)]
 pub mod caller;
 pub mod clock;
+pub mod command;
 pub mod diagnostics;
 pub mod environment;
 pub mod folders;

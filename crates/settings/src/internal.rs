@@ -3,7 +3,7 @@
 /// Abstract sockets, separated by `:`, on which each enclosing `clshim run` waits to hear of a first call.
 pub const LISTENERS: &str = "CLSHIM_INTERNAL_LISTENERS";
 
-/// Set by `clshim doctor`: the library then reports its search for drivers on stdout, and leaves out the
+/// Set by `clshim doctor`: the library then reports its search for drivers on stderr, and leaves out the
 /// candidates that this lists, one on each line.
 pub const DOCTOR: &str = "CLSHIM_INTERNAL_DOCTOR";
 
@@ -17,8 +17,6 @@ pub mod event {
     pub const ENTERING: &str = "entering";
     pub const TAKEN: &str = "taken";
     pub const REFUSED: &str = "refused";
-    /// A usual place with nothing in it.
-    pub const ABSENT: &str = "absent";
-    /// One for each platform that the program sees, in order.
+    /// The search is over. The third field is one of the library's platforms, or 0 for all of a full library's.
     pub const PLATFORM: &str = "platform";
 }

@@ -22,6 +22,9 @@ const START: &str = if cfg!(any(target_os = "linux", target_os = "android")) {
     "To see a program's calls, put the library beside it and set CLSHIM_TRACE=on."
 };
 
+/// What dynamic linkers say of a library that is not all there.
+const LINKER_ERRORS: [&str; 3] = ["No such file", "not found", "undefined symbol"];
+
 /// Variables that keep drivers or devices from being found.
 const LIMITING: [&str; 5] = [
     "CLSHIM_DRIVER",
@@ -38,9 +41,7 @@ pub fn next_steps(findings: &Findings) -> Vec<String> {
         steps.extend(problem);
     }
     steps.extend(findings.candidates.iter().filter_map(for_candidate));
-    for (index, platform) in findings.platforms.iter().enumerate() {
-        steps.extend(for_platform(index, platform));
-    }
+    steps.extend(findings.platforms.iter().flat_map(for_platform));
     if findings.failure.is_some() {
         steps.push("No single driver is to blame. Try one at a time with CLSHIM_DRIVER, and without OPENCL_LAYERS.".into());
     }
@@ -66,28 +67,34 @@ pub fn next_steps(findings: &Findings) -> Vec<String> {
 }
 
 fn for_candidate(candidate: &Candidate) -> Option<String> {
-    let Candidate {
-        library, source, ..
-    } = candidate;
-    let avoid = if source.ends_with(".icd") {
-        format!("rename {source} so that it does not end in .icd")
-    } else {
-        "name only the drivers that work in CLSHIM_DRIVER".into()
+    let (library, source) = (&candidate.library, &candidate.source);
+    let avoid = match source.strip_prefix("listed in ") {
+        Some(file) if file.contains(".icd") => {
+            format!("rename {file} so that it does not end in .icd")
+        }
+        _ if source == "a layer" => "take it out of OPENCL_LAYERS or the layers folder".into(),
+        _ => "name only the drivers that work in CLSHIM_DRIVER".into(),
     };
-    match candidate.fate {
-        Fate::Crashed | Fate::Hung => Some(format!(
-            "{library} takes down every program that loads it. Update or remove it; until then, {avoid}."
-        )),
-        _ => None,
+    let is_incomplete = LINKER_ERRORS.iter().any(|it| candidate.reason.contains(it));
+    if candidate.is_dangerous() {
+        Some(format!(
+            "{library} takes down programs that load it. Update or remove it; until then, {avoid}."
+        ))
+    } else if is_incomplete && source != "probed" {
+        Some(format!(
+            "{library} or something that it needs is missing. Install it again, or {avoid}."
+        ))
+    } else {
+        None
     }
 }
 
-fn for_platform(index: usize, platform: &Platform) -> Vec<String> {
+fn for_platform(platform: &Platform) -> Vec<String> {
     let library = &platform.library;
     let mut steps = Vec::new();
     if platform.failure.is_some() {
         steps.push(format!(
-            "{library} fails basic queries. Update it; until then, CLSHIM_PLATFORM=-{index} hides its platform."
+            "{library} fails basic queries. Update it; until then, name only the drivers that work in CLSHIM_DRIVER."
         ));
     } else if platform.devices.is_empty() && platform.name.as_deref() == Some("rusticl") {
         steps.push("rusticl shows a device only when RUSTICL_ENABLE names its Mesa driver: radeonsi, iris or llvmpipe, for example.".into());

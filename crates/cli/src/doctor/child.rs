@@ -1,6 +1,6 @@
 //! Runs one probe, and gathers what it said before it ended, crashed or hung.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufRead, BufReader};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -29,13 +29,15 @@ pub enum Until {
 #[derive(Default)]
 pub struct Transcript {
     pub candidates: Vec<Candidate>,
-    /// The candidate behind each platform.
-    pub platform_libraries: Vec<String>,
-    /// The candidate whose code ran last during the search.
-    pub entered: Option<Candidate>,
+    /// The library whose code ran last, while the search or the layers were starting.
+    pub entered: Option<String>,
     pub platform: Option<Platform>,
     pub answered: bool,
     pub failure: Option<Failure>,
+    /// The handles of the platforms that a program sees.
+    shown: Vec<usize>,
+    /// The library behind each handle. 0 stands for any.
+    owners: HashMap<usize, String>,
     function: Option<String>,
     output: VecDeque<String>,
 }
@@ -98,6 +100,15 @@ fn ending(status: ExitStatus) -> String {
 }
 
 impl Transcript {
+    /// The library behind each platform that a program sees.
+    pub fn platform_libraries(&self) -> Vec<String> {
+        let owner = |handle| self.owners.get(handle).or(self.owners.get(&0)).cloned();
+        self.shown
+            .iter()
+            .map(|it| owner(it).unwrap_or_default())
+            .collect()
+    }
+
     /// Whether the line shows progress, which a driver's own output does not.
     fn take(&mut self, line: &str) -> bool {
         if let Some((_, report)) = line.split_once(REPORT_MARK) {
@@ -105,6 +116,7 @@ impl Transcript {
         } else if let Some(message) = Message::parse(line) {
             match message {
                 Message::Calling(function) => self.function = Some(function),
+                Message::Platforms(handles) => self.shown = handles,
                 Message::Platform(platform) => self.platform = Some(*platform),
                 Message::Done(failure) => (self.answered, self.failure) = (true, failure),
             }
@@ -130,13 +142,19 @@ impl Transcript {
         };
         match event {
             event::ENTERING => {
-                self.entered = Some(candidate(Fate::Taken));
+                self.entered = Some(library.into());
                 self.output.clear();
             }
-            event::TAKEN => self.candidates.push(candidate(Fate::Taken)),
+            event::TAKEN => self.candidates.push(Candidate {
+                reason: format!("it is {reason}"),
+                ..candidate(Fate::Taken)
+            }),
             event::REFUSED => self.candidates.push(candidate(Fate::Refused)),
-            event::ABSENT => self.candidates.push(candidate(Fate::Absent)),
-            event::PLATFORM => self.platform_libraries.push(library.into()),
+            event::PLATFORM => {
+                self.entered = None;
+                self.owners
+                    .insert(source.parse().unwrap_or_default(), library.into());
+            }
             _ => {}
         }
     }

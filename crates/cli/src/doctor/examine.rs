@@ -1,5 +1,6 @@
 //! Decides which probes to run, and whom to blame when one does not come back.
 
+use std::collections::HashMap;
 use std::env;
 use std::io;
 use std::path::Path;
@@ -9,7 +10,7 @@ use std::time::Duration;
 use clshim_settings::{DECLARATIONS, internal, variable};
 
 use super::child::{Transcript, Until, watch};
-use super::findings::{Candidate, Fate, Findings, Platform};
+use super::findings::{Candidate, Failure, Findings, Platform};
 
 /// The settings that decide what a program finds. The others would disturb the test, or overwrite a recording.
 const OBEYED: [&str; 4] = ["driver", "platform", "device", "clml_version"];
@@ -17,8 +18,8 @@ const OBEYED: [&str; 4] = ["driver", "platform", "device", "clml_version"];
 pub struct Examination<'a> {
     library: &'a Path,
     patience: Duration,
-    /// Candidates that stopped the search, and are left out of later ones.
-    culprits: Vec<Candidate>,
+    /// Libraries that stopped the search, and are left out of later ones.
+    culprits: HashMap<String, Failure>,
 }
 
 impl<'a> Examination<'a> {
@@ -26,21 +27,27 @@ impl<'a> Examination<'a> {
         Self {
             library,
             patience,
-            culprits: Vec::new(),
+            culprits: HashMap::new(),
         }
     }
 
     pub fn carry_out(mut self) -> io::Result<Findings> {
         let search = self.search()?;
+        let platform_libraries = search.platform_libraries();
         let mut findings = Findings {
-            candidates: self.with_culprits(search.candidates),
+            candidates: search.candidates,
             failure: search.failure,
             ..Findings::default()
         };
+        for candidate in &mut findings.candidates {
+            if let Some(failure) = self.culprits.get(&candidate.library) {
+                candidate.blame(failure.clone());
+            }
+        }
         if search.answered && findings.failure.is_some() {
             self.blame_for_exit(&mut findings)?;
         }
-        for (index, library) in search.platform_libraries.into_iter().enumerate() {
+        for (index, library) in platform_libraries.into_iter().enumerate() {
             findings.platforms.push(self.platform(index, library)?);
         }
         Ok(findings)
@@ -53,11 +60,7 @@ impl<'a> Examination<'a> {
         for setting in DECLARATIONS.iter().filter(|it| !OBEYED.contains(&it.name)) {
             probe.env_remove(setting.variable());
         }
-        let skipped: String = self
-            .culprits
-            .iter()
-            .map(|it| it.library.clone() + "\n")
-            .collect();
+        let skipped: String = self.culprits.keys().map(|it| format!("{it}\n")).collect();
         // Never empty, which some systems take for unset.
         probe.env(internal::DOCTOR, skipped + "\n");
         Ok(probe)
@@ -67,40 +70,20 @@ impl<'a> Examination<'a> {
     fn search(&mut self) -> io::Result<Transcript> {
         loop {
             let mut search = watch(self.probe(&[])?, self.patience, Until::Exited)?;
-            let is_new = |it: &Candidate| self.culprits.iter().all(|old| old.library != it.library);
+            let is_new = |library: &String| !self.culprits.contains_key(library);
             match (search.entered.take().filter(is_new), &search.failure) {
-                (Some(mut culprit), Some(failure)) if !search.answered => {
-                    culprit.blame(failure.clone());
-                    self.culprits.push(culprit);
+                (Some(culprit), Some(failure)) if !search.answered => {
+                    self.culprits.insert(culprit, failure.clone());
                 }
                 _ => return Ok(search),
             }
         }
     }
 
-    fn with_culprits(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-        for culprit in self.culprits.iter().cloned() {
-            match candidates
-                .iter_mut()
-                .find(|it| it.library == culprit.library)
-            {
-                Some(skipped) => *skipped = culprit,
-                None => candidates.push(culprit),
-            }
-        }
-        candidates
-    }
-
     /// Nothing shows whose clean-up was running, so each driver is tried alone.
     fn blame_for_exit(&self, findings: &mut Findings) -> io::Result<()> {
-        for candidate in findings
-            .candidates
-            .iter_mut()
-            .filter(|it| it.fate != Fate::Absent)
-        {
-            if candidate.is_dangerous() {
-                continue;
-            }
+        let is_suspect = |it: &&mut Candidate| !it.is_dangerous() && !it.library.is_empty();
+        for candidate in findings.candidates.iter_mut().filter(is_suspect) {
             let mut alone = self.probe(&[])?;
             alone.env(variable("driver"), &candidate.library);
             if let Some(failure) = watch(alone, self.patience, Until::Exited)?.failure {

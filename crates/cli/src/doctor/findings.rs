@@ -18,7 +18,7 @@ pub struct Findings {
     pub advice: Vec<String>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Candidate {
     pub library: String,
     /// What named it.
@@ -29,12 +29,11 @@ pub struct Candidate {
     pub output: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     Taken,
     Refused,
-    Absent,
     Crashed,
     Hung,
 }
@@ -141,7 +140,6 @@ impl fmt::Display for Fate {
         f.pad(match self {
             Self::Taken => "taken",
             Self::Refused => "refused",
-            Self::Absent => "absent",
             Self::Crashed => "CRASHED",
             Self::Hung => "HUNG",
         })

@@ -16,6 +16,12 @@ pub type Result<T> = std::result::Result<T, Failure>;
 #[repr(transparent)]
 pub struct Handle(*mut c_void);
 
+impl Handle {
+    pub fn address(self) -> usize {
+        self.0.addr()
+    }
+}
+
 const NONE: Handle = Handle(null_mut());
 
 const CL_DEVICE_NOT_FOUND: i32 = -1;
@@ -65,7 +71,11 @@ fn succeeded(function: &str, status: i32) -> Result<()> {
 }
 
 fn error_name(status: i32) -> String {
-    status.to_string()
+    const NAMES: &[(i32, &str)] = &include!(concat!(env!("OUT_DIR"), "/errors.rs"));
+    match NAMES.iter().find(|(code, _)| *code == status) {
+        Some((_, name)) => format!("{name} ({status})"),
+        None => status.to_string(),
+    }
 }
 
 pub fn failed(reason: impl Into<String>) -> Failure {

@@ -37,6 +37,7 @@ pub struct Args {
 #[derive(Serialize, Deserialize)]
 pub enum Message {
     Calling(String),
+    Platforms(Vec<usize>),
     /// All that is known so far.
     Platform(Box<Platform>),
     Done(Option<Failure>),
@@ -57,21 +58,26 @@ impl Message {
 }
 
 pub fn main(args: Args) -> anyhow::Result<ExitCode> {
-    crash_quietly();
+    prepare_to_crash();
     Message::Done(probe(args).err()).send();
     Ok(ExitCode::SUCCESS)
 }
 
-/// No core file, and no dialog that waits for a click.
-fn crash_quietly() {
+/// A crash ends the probe at once: no core file, and no dialog that waits for a click.
+fn prepare_to_crash() {
     #[cfg(unix)]
     {
         let none = libc::rlimit {
             rlim_cur: 0,
             rlim_max: 0,
         };
-        // SAFETY: the pointer comes from a reference.
-        unsafe { libc::setrlimit(libc::RLIMIT_CORE, &none) };
+        // SAFETY: the pointer comes from a reference, and default actions run no code.
+        unsafe {
+            libc::setrlimit(libc::RLIMIT_CORE, &none);
+            // Rust's stack-overflow handler would swallow one that a driver raises.
+            libc::signal(libc::SIGSEGV, libc::SIG_DFL);
+            libc::signal(libc::SIGBUS, libc::SIG_DFL);
+        }
     }
     #[cfg(windows)]
     {
@@ -87,6 +93,7 @@ fn probe(args: Args) -> Result<()> {
     let cl = OpenCl::open(&args.library)?;
     let platforms = cl.platforms()?;
     let Some(index) = args.platform else {
+        Message::Platforms(platforms.iter().map(|it| it.address()).collect()).send();
         return Ok(());
     };
     let nth = |list: &[Handle], index: usize| {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::findings::{Device, Failure, Fate, Findings, Platform};
+use super::findings::{Device, Failure, Findings, Platform};
 
 /// Writes a line. Names and messages come from drivers, so their control characters are made visible.
 macro_rules! line {
@@ -40,9 +40,7 @@ pub fn write(out: &mut dyn Write, findings: &Findings) -> io::Result<()> {
             candidate.library,
             candidate.source
         )?;
-        if candidate.fate != Fate::Absent {
-            line!(out, "{:11}{}", "", candidate.reason)?;
-        }
+        line!(out, "{:11}{}", "", candidate.reason)?;
         write_output(out, 11, &candidate.output)?;
     }
     if let Some(failure) = &findings.failure {
