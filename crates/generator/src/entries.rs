@@ -72,7 +72,7 @@ pub fn exports(manifest: &Manifest, target: &Target) -> TokenStream {
     let exports = manifest.exports().map(|(name, function)| {
         let form = match (manifest.dispatch_handle(function), function.slot) {
             (Some(0), Some(_)) => quote!(gated),
-            (Some(0), None) => quote!(guarded),
+            (Some(0), None) if !function.is_in_clml_table() => quote!(guarded),
             _ => quote!(plain),
         };
         let version = function

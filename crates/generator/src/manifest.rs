@@ -8,11 +8,14 @@ use crate::Result;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
+    /// Each known version of cl_qcom_ml_ops, oldest first, and its column of `clml_slots`.
+    #[serde(default)]
+    pub clml_versions: IndexMap<String, String>,
     pub handles: IndexMap<String, Handle>,
     pub types: IndexMap<String, String>,
     pub structs: IndexMap<String, Vec<Parameter>>,
     /// A function's position is its id: those with a slot in slot order, then the other exports,
-    /// then the rest.
+    /// of which those of CLML's tables come last, then the rest.
     pub functions: IndexMap<String, Function>,
     pub constants: IndexMap<String, IndexMap<String, Constant>>,
 }
@@ -30,6 +33,9 @@ pub struct Function {
     pub since: Option<String>,
     pub extension: Option<String>,
     pub slot: Option<usize>,
+    /// Its place in each of CLML's tables that has it.
+    #[serde(default)]
+    pub clml_slots: IndexMap<String, u8>,
     /// A symbol version, or `unversioned`.
     pub export: Option<String>,
     pub served_by: Option<Server>,
@@ -52,6 +58,7 @@ fn status_type() -> String {
 pub enum Server {
     Loader,
     Layer,
+    Clml,
 }
 
 #[derive(Deserialize)]
@@ -130,6 +137,10 @@ impl Function {
             .position(|parameter| parameter.name == name)
     }
 
+    pub fn is_in_clml_table(&self) -> bool {
+        !self.clml_slots.is_empty()
+    }
+
     pub fn symbol_version(&self) -> Option<&str> {
         self.export
             .as_deref()
@@ -144,6 +155,7 @@ impl Manifest {
             (
                 function.slot.unwrap_or(usize::MAX),
                 function.export.is_none(),
+                function.is_in_clml_table(),
             )
         };
         manifest
