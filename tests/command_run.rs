@@ -231,9 +231,9 @@ fn flags_become_variables() {
         (&["--record"], "CLSHIM_RECORD", "on"),
         (&["--device", "-cpu"], "CLSHIM_DEVICE", "-cpu"),
         (
-            &["--build-options", "-DA=1 -w"],
+            &["--build-options", "--long -DA=1"],
             "CLSHIM_BUILD_OPTIONS",
-            "-DA=1 -w",
+            "--long -DA=1",
         ),
         (&["--record-limit= 1.5G "], "CLSHIM_RECORD_LIMIT", "1.5G"),
     ];

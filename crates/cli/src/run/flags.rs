@@ -49,7 +49,7 @@ fn checked(setting: &Declaration, value: &OsStr) -> Result<OsString, String> {
     if value.is_empty() {
         return Ok(OsString::new());
     }
-    if value.as_encoded_bytes().starts_with(b"--") {
+    if is_next_flag(value) {
         return Err(format!("it needs a value: {}", setting.syntax));
     }
     let mut parsed = Settings::default();
@@ -66,6 +66,14 @@ fn checked(setting: &Declaration, value: &OsStr) -> Result<OsString, String> {
     Ok(folder
         .or(parsed.replace)
         .map_or(value.into(), |folder| folder.0.into()))
+}
+
+/// Values may start with dashes, so clap hands a flag that lacks one the next word, whatever that is.
+fn is_next_flag(value: &OsStr) -> bool {
+    let name = value
+        .to_str()
+        .and_then(|word| word.split('=').next()?.strip_prefix("--"));
+    name.is_some_and(|name| name.is_empty() || DECLARATIONS.iter().any(|it| it.flag() == name))
 }
 
 fn named(place: Place) -> Option<PathTemplate> {
