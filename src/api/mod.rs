@@ -65,7 +65,11 @@ impl Function {
     }
 
     pub fn named(name: &[u8]) -> Option<Function> {
-        Function::all().find(|function| function.name().as_bytes() == name)
+        let place = BY_NAME.binary_search_by_key(&(name.len(), name), |function| {
+            let name = function.name().as_bytes();
+            (name.len(), name)
+        });
+        BY_NAME.get(place.ok()?).copied()
     }
 
     #[inline(always)]

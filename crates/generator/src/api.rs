@@ -55,6 +55,9 @@ pub fn descriptions(manifest: &Manifest, tables: &Tables) -> Result<TokenStream>
         let (ident, ty) = (format_ident!("{name}"), type_tokens(tables.type_of(name)?));
         Some(quote!(pub const #ident: Type = #ty;))
     });
+    let mut by_name: Vec<_> = manifest.functions.keys().zip(0_u16..).collect();
+    by_name.sort_by_key(|(name, _)| (name.len(), *name));
+    let by_name = by_name.iter().map(|(_, id)| id);
     let (schema, constants) = (schema(tables), constants(manifest));
     Ok(quote! {
         pub const FUNCTION_COUNT: usize = #count;
@@ -65,6 +68,8 @@ pub fn descriptions(manifest: &Manifest, tables: &Tables) -> Result<TokenStream>
         pub const MOST_PARAMETERS: usize = #most;
         pub static ARITIES: [u8; FUNCTION_COUNT] = [#(#arities),*];
         pub static FACTS: [Facts; FUNCTION_COUNT] = [#(#facts),*];
+        /// Sorted by the length of the name, and then by the name.
+        pub static BY_NAME: [Function; FUNCTION_COUNT] = [#(Function(#by_name)),*];
         pub static INVALID_HANDLE_CODES: &[i32] = &[#(cl::#invalid),*];
         #schema
         pub mod id { use super::Function; #(pub const #names: Function = Function(#ids);)* }
