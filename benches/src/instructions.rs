@@ -63,17 +63,30 @@ fn range(counts: &Counts, functions: &[&str]) -> String {
     }
 }
 
-/// The functions that add more than their limit. One that has no limit can't.
-fn over<'a>(
-    added: &Counts,
-    functions: &[&'a str],
-    limit: impl Fn(&str) -> Option<i64>,
-) -> Vec<&'a str> {
-    functions
+/// Holds each function to a fixed limit, or else to the least that another library adds.
+fn target(shim: &Counts, others: &[Counts], functions: &[&str], fixed: Option<i64>) -> String {
+    let best_other = |name: &str| {
+        others
+            .iter()
+            .filter_map(|other| other.get(name).copied())
+            .min()
+    };
+    let limits = functions
         .iter()
-        .copied()
-        .filter(|name| limit(name).is_some_and(|limit| added[*name] > limit))
-        .collect()
+        .filter_map(|name| Some((*name, fixed.or(best_other(name))?)));
+    if limits.clone().next().is_none() {
+        return "no other library to compare with".into();
+    }
+    let is_over = |(name, limit): &(&str, i64)| shim.get(*name).is_none_or(|added| added > limit);
+    let over: Vec<_> = limits.filter(is_over).map(|(name, _)| name).collect();
+    let mut text = format!(
+        "no more than {}",
+        fixed.map_or("any other".into(), |limit| limit.to_string())
+    );
+    if let (Some(first), true) = (over.first(), functions.len() > 1) {
+        text += &format!(" ({} over, such as {first})", over.len());
+    }
+    verdict(over.is_empty(), text)
 }
 
 pub fn measure(bench: &Bench) -> Result<()> {
@@ -107,7 +120,6 @@ pub fn measure(bench: &Bench) -> Result<()> {
         "Instructions added to a direct call, idle (-: can't load such a driver)",
         names,
     );
-    let stock_on_icd_1 = added(&bench.stock, kit::ICD_1)?;
 
     for (kind, driver) in [
         ("ICD 1.0", kit::ICD_1),
@@ -119,24 +131,8 @@ pub fn measure(bench: &Bench) -> Result<()> {
             .iter()
             .map(|loader| added(loader, driver).unwrap_or_default())
             .collect();
-        let (reference, reference_name) = match theirs.iter().position(|counts| !counts.is_empty())
-        {
-            Some(first) => (&theirs[first], loaders[first].name.as_str()),
-            None => (&stock_on_icd_1, "ocl-icd on ICD 1.0"),
-        };
         let mut row = |name: &str, functions: &[&str], fixed_limit: Option<i64>| {
-            let missed = over(&shim, functions, |name| {
-                fixed_limit.or(reference.get(name).copied())
-            });
-            let limit = fixed_limit.map_or(reference_name.into(), |limit| limit.to_string());
-            let mut target = verdict(missed.is_empty(), format!("no more than {limit}"));
-            if functions.len() > 1 && !missed.is_empty() {
-                target += &format!(
-                    " ({} over: {})",
-                    missed.len(),
-                    missed[..missed.len().min(3)].join(", ")
-                );
-            }
+            let target = target(&shim, &theirs, functions, fixed_limit);
             let cells = [&shim]
                 .into_iter()
                 .chain(&theirs)
