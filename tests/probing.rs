@@ -166,3 +166,44 @@ fn a_conda_environment_keeps_its_own_vendors_folder() {
     .unwrap();
     assert_finds(&run, &["Alpha", "Gamma"]);
 }
+
+#[test]
+fn a_privileged_process_ignores_every_variable() {
+    let run = machine(&[]).log_mocks();
+    run.write(
+        "system/vendors/gamma.icd",
+        Mock::icd("Gamma").build().to_str().unwrap(),
+    );
+    let other = Mock::icd("Alpha").build();
+    run.write(
+        "layers/outer.lay",
+        Mock::layer("Outer").library().to_str().unwrap(),
+    );
+    let run = run
+        .drivers([&other])
+        .named_drivers([&other])
+        .env("OCL_ICD_FILENAMES", &other);
+    let run = run
+        .env("OPENCL_LAYERS", Mock::layer("Outer").library())
+        .env("OPENCL_LAYER_PATH", "layers")
+        .traced();
+    assert_finds(&run, &["Alpha"]);
+
+    let outcome = run.env("MOCK_PRIVILEGED", "1").succeed();
+    assert_eq!(outcome.platforms(), ["Gamma"]);
+    assert!(
+        !outcome.stdout.contains("Alpha") && !outcome.stdout.contains("Outer"),
+        "{outcome}"
+    );
+    assert_eq!((&*outcome.trace, &*outcome.stderr), ("", ""));
+}
+
+#[test]
+fn the_systems_layers_folder_is_read() {
+    let run = machine(&[(NVIDIA, Mock::icd("Alpha"))]);
+    run.write(
+        "system/layers/outer.lay",
+        Mock::layer("Outer").library().to_str().unwrap(),
+    );
+    assert!(run.succeed().stdout.contains("[Outer] clGetPlatformIDs"));
+}

@@ -16,6 +16,7 @@
 //! `SHIM_TEST_BUILD`; it is then used as it is.
 //!
 //! Everything here panics with the reason when it can't do its job, so a test never skips in silence.
+#![cfg(unix)]
 
 pub mod arguments;
 mod compile;

@@ -1,5 +1,6 @@
 /* Preloaded, this gives a process a machine of the test's making, so that probing can be tested without root:
- * /etc/OpenCL is the folder MOCK_MACHINE, and no installed library can be opened.
+ * /etc/OpenCL is the folder MOCK_MACHINE, and no installed library can be opened. With MOCK_PRIVILEGED set, the
+ * process also appears to be set-uid.
  */
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,6 +42,11 @@ int open64(const char *path, int flags, ...)
 int statx(int folder, const char *path, int flags, unsigned mask, struct statx *result)
 {
     return NEXT(statx)(folder, MOVED(path), flags, mask, result);
+}
+
+unsigned long getauxval(unsigned long type)
+{
+    return type == AT_SECURE && getenv("MOCK_PRIVILEGED") ? 1 : NEXT(getauxval)(type);
 }
 
 void *dlopen(const char *path, int flags)
