@@ -1,6 +1,5 @@
 //! A library that is opened once and never closed.
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use crate::abi::{Calls, Outcome, Queries, invoke};
@@ -22,14 +21,11 @@ impl Library {
             return Err("the doctor left it out".into());
         }
         command::tell_entering(path);
-        // SAFETY: running a driver's start-up code is what the program asked for.
-        match unsafe { libloading::Library::new(path) } {
-            Ok(handle) => Ok(Box::leak(Box::new(Library {
-                path: path.into(),
-                handle,
-            }))),
-            Err(error) => Err(error.source().unwrap_or(&error).to_string()),
-        }
+        let handle = os::open_library(path)?;
+        Ok(Box::leak(Box::new(Library {
+            path: path.into(),
+            handle,
+        })))
     }
 
     /// A symbol of the library or its dependencies, of which the shim may be one.

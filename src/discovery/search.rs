@@ -70,7 +70,7 @@ pub fn patience(caller: usize) -> impl Fn() -> bool {
     const LONGEST_WAIT: Duration = Duration::from_secs(60);
     let began = os::monotonic_nanoseconds();
     move || {
-        let module = os::code_module(caller);
+        let module = os::code_module(crate::host::caller::address(caller));
         let name = module.as_ref().and_then(|module| module.path.file_name());
         let is_driver = name.is_some() && name == STARTING.lock().0.file_name();
         !is_driver && Duration::from_nanos(os::monotonic_nanoseconds() - began) < LONGEST_WAIT

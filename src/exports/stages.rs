@@ -29,6 +29,12 @@ pub fn start() {
 
 #[cold]
 fn start_all() {
+    // On Windows nothing runs at load time. Until now the library may still be unloaded.
+    #[cfg(windows)]
+    {
+        os::pin_own_module();
+        os::note_stderr();
+    }
     host::prepare_for_forks();
     diagnostics::start();
     host::command::announce_first_call();

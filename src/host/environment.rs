@@ -7,9 +7,19 @@ use clshim_settings::{PREFIX, Settings};
 use super::Once;
 use crate::os;
 
-/// A variable that is set and not empty. A privileged process has none.
+/// A variable that is set and not empty, and that the process may trust.
 pub fn variable(name: &str) -> Option<OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty() && !os::is_privileged())
+    let is_trusted = || !os::is_privileged() || cfg!(windows) && is_harmless(name);
+    std::env::var_os(name).filter(|value| !value.is_empty() && is_trusted())
+}
+
+/// Whether it names neither code nor files. An elevated Windows process still honours those; any
+/// other privileged process honours none.
+fn is_harmless(variable: &str) -> bool {
+    match variable.strip_prefix(PREFIX) {
+        Some(name) => !clshim_settings::names_files(&name.to_ascii_lowercase()),
+        None => variable == "OCL_ICD_DEFAULT_PLATFORM",
+    }
 }
 
 struct Environment {
@@ -17,6 +27,27 @@ struct Environment {
     complaints: Vec<String>,
 }
 
+#[cfg(windows)]
+fn read() -> Environment {
+    let (mut settings, mut complaints) = (Settings::default(), Vec::new());
+    for (name, value) in std::env::vars_os() {
+        // Windows ignores the case of names.
+        let name = name.to_string_lossy().to_ascii_uppercase();
+        if is_harmless(&name) || name.starts_with(PREFIX) && !os::is_privileged() {
+            complaints.extend(settings.set(&name, &value).err());
+        } else if name.starts_with(PREFIX) && !value.is_empty() {
+            complaints.push(format!(
+                "{name} is ignored: it names code or files, and this process is elevated"
+            ));
+        }
+    }
+    Environment {
+        settings,
+        complaints,
+    }
+}
+
+#[cfg(unix)]
 fn read() -> Environment {
     let mut environment = Environment {
         settings: Settings::default(),

@@ -68,7 +68,11 @@ fn retry_until(mut succeeds: impl FnMut() -> bool) {
 
 #[inline(never)]
 fn take(mutex: &RawMutex) {
+    #[cfg(unix)]
     retry_until(|| mutex.try_lock());
+    // A holder that was killed at exit will never let go.
+    #[cfg(windows)]
+    retry_until(|| mutex.try_lock() || os::is_last_thread());
 }
 
 impl Link {

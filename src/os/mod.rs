@@ -5,6 +5,10 @@ pub mod stack;
 mod unix;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+pub use windows::*;
 
 /// A loaded program or library.
 pub struct Module {

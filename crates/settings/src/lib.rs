@@ -64,6 +64,11 @@ macro_rules! settings {
             names_files: <$kind>::NAMES_FILES,
         }),*];
 
+        /// `Declaration::names_files` of the setting `name`, for the library.
+        pub fn names_files(name: &str) -> bool {
+            $(name == stringify!($name) && <$kind>::NAMES_FILES)||*
+        }
+
         impl Settings {
             /// Takes a trimmed value that is not empty. `None` if there is no setting of this name.
             pub fn parse_into(&mut self, name: &str, value: &OsStr) -> Option<Result<(), String>> {

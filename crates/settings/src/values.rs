@@ -65,6 +65,8 @@ pub struct Text(pub String);
 
 impl Value for Text {
     const SYNTAX: &str = "TEXT";
+    // Build options can name headers and output files.
+    const NAMES_FILES: bool = true;
 
     fn parse(value: &OsStr) -> Parsed<Self> {
         Ok(Some(Text(value.to_string_lossy().into_owned())))

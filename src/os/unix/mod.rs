@@ -5,5 +5,5 @@ mod modules;
 mod process;
 
 pub use files::{HeldFile, note_stderr, write_default_output};
-pub use modules::{code_module, library_folders};
+pub use modules::{code_module, library_folders, open_library};
 pub use process::{ErrorState, ThreadKey, can_read, is_privileged, monotonic_nanoseconds, on_fork};

@@ -1,8 +1,9 @@
 //! What the dynamic linker knows.
 
+use std::error::Error;
 use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::os::Module;
 
@@ -16,6 +17,14 @@ unsafe fn path_at(text: *const c_char) -> PathBuf {
         unsafe { CStr::from_ptr(text) }
     };
     OsStr::from_bytes(text.to_bytes()).into()
+}
+
+/// Loads a driver or layer.
+#[inline(always)]
+pub fn open_library(path: &Path) -> Result<libloading::Library, String> {
+    // SAFETY: running a driver's start-up code is what the program asked for.
+    unsafe { libloading::Library::new(path) }
+        .map_err(|error| error.source().unwrap_or(&error).to_string())
 }
 
 /// The module whose machine code includes `address`. Unlike `dladdr`, it neither waits for a
