@@ -9,7 +9,7 @@ use std::{env, fs};
 use crate::{Manifest, Result, Target};
 
 pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<()> {
-    println!("cargo::rustc-check-cfg=cfg(passes_words)");
+    println!("cargo::rustc-check-cfg=cfg(passes_words, own_unwinder)");
     if target.passes_words() {
         println!("cargo::rustc-cfg=passes_words");
     }
@@ -25,6 +25,10 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
             if let Some(lld) = bundled_lld()? {
                 argument(&format!("-B{lld}"));
                 argument("-fuse-ld=lld");
+                if target.passes_words() && env::var("OPT_LEVEL")? == "s" {
+                    println!("cargo::rustc-cfg=own_unwinder");
+                    println!("cargo::rustc-link-arg=-Wl,-z,muldefs,--icf=all");
+                }
             }
         }
         "android" => argument("-Wl,-soname,libOpenCL.so,-z,nodelete,-z,max-page-size=16384"),

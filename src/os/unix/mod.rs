@@ -3,6 +3,8 @@
 mod files;
 mod modules;
 mod process;
+#[cfg(own_unwinder)]
+mod unwinder;
 
 pub use files::{HeldFile, note_stderr, write_default_output};
 pub use modules::{code_module, library_folders, open_library};
