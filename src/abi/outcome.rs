@@ -24,6 +24,12 @@ pub enum Source {
     NoEquivalent,
     /// The shim answered, as a loader does or because a setting says so.
     Shim,
+    /// `CLSHIM_FAIL` failed the call, and the driver never saw it.
+    #[allow(dead_code)]
+    Injected,
+    /// `CLSHIM_CHECK` refused the call and has said why. The driver never saw it.
+    #[allow(dead_code)]
+    Checked,
 }
 
 impl Outcome {

@@ -20,7 +20,7 @@ pub use generated::*;
 mod generated {
     use clshim_format::schema::{self, Class, Name, Schema, Type};
 
-    use super::{Arguments, Facts, Function, Kind};
+    use super::{Arguments, Enqueue, Facts, Function, Kind};
 
     include!(concat!(env!("OUT_DIR"), "/api.rs"));
 }
@@ -57,6 +57,41 @@ pub struct Facts {
     /// The index of `errcode_ret`, or `Parameter::NONE`.
     pub errcode: u8,
     pub returns_status: bool,
+    enqueue: Option<Enqueue>,
+}
+
+/// Where a function that enqueues a command takes what. Each is a parameter's index, or else
+/// `Parameter::NONE`, whose argument reads as 0.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub struct Enqueue {
+    /// None if it takes a list of queues, as `clEnqueueCommandBufferKHR` does.
+    pub queue: u8,
+    /// The wait list. Its length is the parameter before it.
+    pub waits: u8,
+    /// The pointer through which the command's event comes back.
+    pub event: u8,
+}
+
+#[allow(dead_code)]
+impl Enqueue {
+    #[inline(always)]
+    pub fn queue_of(self, args: Arguments) -> usize {
+        args.raw(self.queue.into()) as usize
+    }
+
+    /// The wait list's address and length.
+    #[inline(always)]
+    pub fn waits_of(self, args: Arguments) -> (usize, usize) {
+        let index = usize::from(self.waits);
+        let length = args.raw(index.wrapping_sub(1)) as u32;
+        (args.raw(index) as usize, length as usize)
+    }
+
+    #[inline(always)]
+    pub fn event_of(self, args: Arguments) -> usize {
+        args.raw(self.event.into()) as usize
+    }
 }
 
 impl Function {
@@ -94,6 +129,20 @@ impl Function {
     #[inline(always)]
     pub fn parameter(self, index: usize) -> Option<&'static Parameter> {
         self.parameters().nth(index)
+    }
+
+    /// `None` unless it enqueues a command.
+    #[inline(always)]
+    #[allow(dead_code)]
+    pub fn enqueue(self) -> Option<Enqueue> {
+        self.facts().enqueue
+    }
+
+    /// The indices of its input handles and lists of handles.
+    #[inline(always)]
+    #[allow(dead_code)]
+    pub fn handle_inputs(self) -> impl Iterator<Item = usize> {
+        bits(self.facts().handles)
     }
 
     /// Whether it is in an ICD's dispatch table, at its `index()`.

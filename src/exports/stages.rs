@@ -18,6 +18,7 @@ pub static STAGES: &[Stage] = &[
 #[ctor::ctor(unsafe)]
 fn on_load() {
     os::note_stderr();
+    host::prepare_for_exit();
 }
 
 /// Reads the settings and starts the features, once.
@@ -34,6 +35,7 @@ fn start_all() {
     {
         os::pin_own_module();
         os::note_stderr();
+        host::prepare_for_exit();
     }
     host::prepare_for_forks();
     diagnostics::start();

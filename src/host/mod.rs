@@ -8,6 +8,7 @@ pub mod clock;
 pub mod command;
 pub mod diagnostics;
 pub mod environment;
+mod exit;
 pub mod folders;
 mod lock;
 mod once;
@@ -17,6 +18,8 @@ mod threads;
 
 pub use arena::Arena;
 pub use environment::settings;
+#[allow(unused_imports)]
+pub use exit::{at_exit, prepare_for_exit};
 pub use lock::{Lock, fork_count, prepare_for_forks};
 pub use once::Once;
 pub(crate) use output::say;

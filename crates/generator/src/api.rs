@@ -120,12 +120,20 @@ fn facts(manifest: &Manifest, tables: &Tables, id: usize, signature: u16) -> Res
     let dispatches_on_properties = manifest.dispatches_on_properties(function);
     let errcode = index(function.params.iter().position(|p| p.is_errcode()));
     let returns_status = function.returns == "cl_int";
+    let position = |c_type: &str| index(function.params.iter().position(|p| p.c_type == c_type));
+    let enqueue = if name.starts_with("clEnqueue") {
+        let [queue, waits, event] =
+            ["cl_command_queue", "const cl_event*", "cl_event*"].map(position);
+        quote!(Some(Enqueue { queue: #queue, waits: #waits, event: #event }))
+    } else {
+        quote!(None)
+    };
     Ok(quote!(Facts {
         narrow: #narrow, handles: #handles, tracked: #tracked, outputs: #outputs, counted: #counted,
         extension: Name(#extension),
         twin: Function(#twin), signature: #signature, since: #since, dispatch: #dispatch,
         dispatches_on_properties: #dispatches_on_properties, errcode: #errcode,
-        returns_status: #returns_status,
+        returns_status: #returns_status, enqueue: #enqueue,
     }))
 }
 
