@@ -3,7 +3,7 @@
 use crate::Handle;
 use crate::schema::Type;
 
-/// No record is longer. Lists and texts are cut short to keep it so.
+/// No call's inputs and outputs together are longer. Lists and texts are cut short to keep it so.
 pub const RECORD_CAPACITY: usize = 4096;
 
 /// What stays free for the plain values that may follow the last list.
@@ -27,7 +27,18 @@ pub struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     #[inline(always)]
     pub fn new(bytes: &'a mut [u8; RECORD_CAPACITY]) -> Self {
-        Encoder { bytes, length: 0 }
+        Encoder::after(bytes, 0)
+    }
+
+    /// Leaves the first `length` bytes alone.
+    #[inline(always)]
+    pub(crate) fn after(bytes: &'a mut [u8; RECORD_CAPACITY], length: usize) -> Self {
+        Encoder { bytes, length }
+    }
+
+    #[inline(always)]
+    pub(crate) fn length(&self) -> usize {
+        self.length
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@
 
 mod decode;
 mod encode;
+pub mod recording;
 mod render;
 pub mod schema;
 

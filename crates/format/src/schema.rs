@@ -194,6 +194,9 @@ fn range<T>(items: &[T], first: u16, count: u16) -> &[T] {
 
 /// A schema may come from a damaged file, so a bad index gives an empty answer.
 impl<'a> Schema<'a> {
+    /// No function has more parameters, and no structure more fields.
+    pub const MOST_LISTED: u16 = 64;
+
     #[inline]
     pub fn name(&self, name: Name) -> &'a str {
         let start = (name.0 >> 8) as usize;
@@ -225,7 +228,7 @@ impl<'a> Schema<'a> {
 
     pub fn fields_of(&self, structure: Type) -> Parameters<'a> {
         let family = self.family(structure.family);
-        self.listed(family.first, family.count)
+        self.listed(family.first, family.count.min(Self::MOST_LISTED))
     }
 
     #[inline]
