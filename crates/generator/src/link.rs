@@ -15,11 +15,15 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
     }
     let argument = |argument: &str| println!("cargo::rustc-cdylib-link-arg={argument}");
     match &*target.os {
+        // An archive has no link step, and its own unwinder would replace the program's.
+        _ if env::var_os("CARGO_FEATURE_STATIC").is_some() => {}
         "linux" => {
             let script = folder.join("versions.map");
             fs::write(&script, version_script(manifest)?)?;
             argument("-Xlinker");
-            argument(&format!("--version-script={}", script.display()));
+            argument("--version-script");
+            argument("-Xlinker");
+            argument(&script.display().to_string());
             argument("-Wl,-soname,libOpenCL.so.1,-z,nodelete");
             // GNU ld can't combine rustc's anonymous version script with ours.
             if let Some(lld) = bundled_lld()? {
@@ -32,6 +36,7 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
             }
         }
         "android" => argument("-Wl,-soname,libOpenCL.so,-z,nodelete,-z,max-page-size=16384"),
+        "macos" => argument("-Wl,-install_name,@rpath/libOpenCL.dylib"),
         "windows" => fs::write(
             folder.join("OpenCL.def"),
             module_definition(manifest, target)?,
@@ -54,6 +59,9 @@ fn bundled_lld() -> Result<Option<String>> {
     Ok(Path::new(&folder).is_dir().then_some(folder))
 }
 
+/// rustc's own script hides these, but Zig's linker reads only the last script that it is given.
+const RUST_SYMBOLS: &str = "  local: _R*; _ZN*; rust_*; __rust*;\n";
+
 fn version_script(manifest: &Manifest) -> Result<String> {
     let mut nodes: BTreeMap<&str, String> = BTreeMap::new();
     for (name, function) in manifest.exports() {
@@ -63,7 +71,11 @@ fn version_script(manifest: &Manifest) -> Result<String> {
     }
     let (mut script, mut parent) = (String::new(), "");
     for (version, names) in nodes {
-        writeln!(script, "{version} {{\n  global:\n{names}}} {parent};")?;
+        let hidden = if parent.is_empty() { RUST_SYMBOLS } else { "" };
+        writeln!(
+            script,
+            "{version} {{\n  global:\n{names}{hidden}}} {parent};"
+        )?;
         parent = version;
     }
     Ok(script)
