@@ -39,6 +39,8 @@ pub struct Object {
     /// Platforms and root devices are not counted, and last for ever.
     is_permanent: AtomicBool,
     platform: AtomicUsize,
+    /// What `explain` remembers about the object. It is 0 for a new one.
+    pub note: AtomicU64,
 }
 
 impl Object {
@@ -65,6 +67,12 @@ impl Object {
     /// Its platform's handle, or 0 if that is not known.
     pub fn platform(&self) -> usize {
         self.platform.load(Relaxed)
+    }
+
+    /// Whether the program holds a reference, so that the object is sure to be alive.
+    #[allow(dead_code)]
+    pub fn is_held(&self) -> bool {
+        self.references.load(Relaxed) > 0
     }
 
     /// False if the entry is being recycled.
@@ -95,6 +103,7 @@ impl Object {
             Relaxed,
         );
         self.label.store(0, Relaxed);
+        self.note.store(0, Relaxed);
         self.kind.store(kind.0, Relaxed);
         self.is_permanent.store(is_permanent, Relaxed);
         self.platform.store(platform, Relaxed);
