@@ -25,4 +25,6 @@ mod observe;
 
 mod policy;
 
+mod qcom;
+
 mod exports;

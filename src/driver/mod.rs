@@ -1,5 +1,6 @@
 //! Takes a call to the driver that owns it, as a loader does, and answers when none can.
 
+pub mod clml;
 mod dispatch;
 mod equivalents;
 pub mod layers;
@@ -17,7 +18,6 @@ use crate::discovery;
 
 /// How a call came in, which decides where it goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u8)]
 pub enum Route {
     /// By an export. It passes the user's layers on its way to a driver.
     Program,
@@ -27,10 +27,33 @@ pub enum Route {
     Host,
     /// From the last of the user's layers, straight to a driver.
     Drivers,
+    /// By the shim's CLML table for this one of the manifest's versions.
+    Table(u8),
 }
 
 impl Route {
-    pub const ALL: [Route; 4] = [Route::Program, Route::Pointer, Route::Host, Route::Drivers];
+    /// The form in which entries carry it.
+    #[cfg(not(passes_words))]
+    pub const fn number(self) -> u8 {
+        match self {
+            Route::Program => 0,
+            Route::Pointer => 1,
+            Route::Host => 2,
+            Route::Drivers => 3,
+            Route::Table(version) => 4 + version,
+        }
+    }
+
+    #[inline(always)]
+    pub const fn numbered(number: u8) -> Route {
+        match number {
+            0 => Route::Program,
+            1 => Route::Pointer,
+            2 => Route::Host,
+            3 => Route::Drivers,
+            _ => Route::Table(number - 4),
+        }
+    }
 }
 
 /// No feature sees these calls.
@@ -54,7 +77,20 @@ impl Calls for Route {
 impl Route {
     #[inline(never)]
     unsafe fn call_the_long_way(self, args: Arguments) -> Outcome {
-        let provided = if self == Route::Pointer {
+        // SAFETY: the caller vouches for the arguments.
+        unsafe {
+            match clml::serves(self, args.function) {
+                true => clml::call(self, args),
+                false => self.reach(args),
+            }
+        }
+    }
+
+    /// Calls what the driver, or the layer above it, has under the function's name.
+    #[inline(never)]
+    unsafe fn reach(self, args: Arguments) -> Outcome {
+        let is_pointer = matches!(self, Route::Pointer | Route::Table(_));
+        let provided = if is_pointer {
             providers::target(args)
         } else {
             None
@@ -62,8 +98,8 @@ impl Route {
         let target = provided.or_else(|| match self {
             Route::Drivers => None,
             Route::Host => layers::host_target(args.function),
-            Route::Pointer if discovery::found().is_none() => layers::host_target(args.function),
-            Route::Program | Route::Pointer => layers::top_target(args.function),
+            _ if is_pointer && discovery::found().is_none() => layers::host_target(args.function),
+            _ => layers::top_target(args.function),
         });
         // SAFETY: the caller vouches for the arguments, and each target is that function.
         unsafe {

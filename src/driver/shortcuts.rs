@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clshim_format::schema::Parameter;
 
-use super::{layers, routed};
+use super::{Route, clml, layers, routed};
 use crate::api::{Arguments, FUNCTION_COUNT, Function};
 use crate::discovery::{self, Driver, Found};
 
@@ -36,6 +36,9 @@ pub fn target(args: Arguments) -> Option<usize> {
 
 /// Call it once the drivers have started.
 pub fn idle_path(function: Function) -> IdlePath {
+    if clml::serves(Route::Program, function) {
+        return clml::idle_path(function);
+    }
     let (path, target) =
         discovery::found().map_or((IdlePath::LongWay, 0), |found| plan(found, function));
     TARGETS[function.index()].store(target, Relaxed);

@@ -20,6 +20,8 @@ static STATES: [AtomicU32; FUNCTION_COUNT] = [const { AtomicU32::new(0) }; _];
 pub const SETTLED: u32 = 1 << 31;
 
 static CHANGING: Lock<()> = Lock::new(());
+/// Counts the calls of `unsettle`, so that a path worked out before one is not used after it.
+static UNSETTLINGS: AtomicU32 = AtomicU32::new(0);
 
 #[inline(always)]
 pub fn state(function: Function) -> u32 {
@@ -66,11 +68,23 @@ pub fn watch(function: Function, bits: u32, is_watched: bool) {
     );
 }
 
+/// For a function whose idle path has changed. Its next call settles it again.
+pub fn unsettle(function: Function) {
+    let _changing = CHANGING.lock();
+    UNSETTLINGS.fetch_add(1, Release);
+    point(function, IdlePath::LongWay);
+    STATES[function.index()].fetch_and(!SETTLED, Release);
+}
+
 /// Opens the idle path, unless a stage watches the function.
 pub fn settle(function: Function) {
+    let unsettlings = UNSETTLINGS.load(Acquire);
     // This may call the driver, so it comes before the lock.
     let path = driver::idle_path(function);
     let _changing = CHANGING.lock();
+    if UNSETTLINGS.load(Relaxed) != unsettlings {
+        return;
+    }
     if !is_watched(function) {
         point(function, path);
     }

@@ -13,7 +13,8 @@ use crate::host::say;
 /// # Safety
 /// `words` are the arguments with which the program called `function`.
 #[inline(never)]
-pub unsafe fn enter(route: Route, function: Function, words: &[u64], caller: usize) -> u64 {
+pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
+    let route = Route::numbered(route);
     let args = Arguments::new(function, words);
     let frame = Frame::new(route, caller, STAGES);
     // SAFETY: by this function's contract.
@@ -42,7 +43,7 @@ fn prepare(route: Route, function: Function, caller: usize) -> u32 {
         Route::Drivers => return 0,
         Route::Program if !driver::start(caller) => return 0,
         Route::Program => gates::settle(function),
-        Route::Pointer | Route::Host => {}
+        Route::Pointer | Route::Host | Route::Table(_) => {}
     }
     gates::state(function)
 }

@@ -2,13 +2,16 @@
 
 use super::gates;
 use crate::call::{Stage, Watch};
+use crate::driver::clml;
 use crate::host::{self, Once, diagnostics};
-use crate::{observe, os, policy};
+use crate::{observe, os, policy, qcom};
 
 /// From the program to the driver.
 pub static STAGES: &[Stage] = &[
     observe::STAGE,
+    qcom::labels::STAGE,
     policy::tracking::STAGE,
+    qcom::hints::STAGE,
     policy::select::STAGE,
     policy::lookup::STAGE,
 ];
@@ -40,6 +43,10 @@ fn start_all() {
     host::prepare_for_forks();
     diagnostics::start();
     host::command::announce_first_call();
+    clml::GATES.get_or_init(|| clml::Gates {
+        is_watched: gates::is_watched,
+        unsettle: gates::unsettle,
+    });
     let start = |index: usize| {
         (STAGES[index].start)(Watch {
             bit: 1 << index,

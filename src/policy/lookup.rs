@@ -3,8 +3,8 @@
 use crate::abi::Outcome;
 use crate::api::{Function, id};
 use crate::call::{Call, Stage, Watch};
-use crate::driver::{loader, providers};
-use crate::host::peek;
+use crate::driver::{clml, loader, providers};
+use crate::host::{peek, settings};
 use crate::{discovery, objects, os};
 
 pub const STAGE: Stage = Stage {
@@ -19,6 +19,8 @@ fn start(watch: Watch) {
     if objects::is_required() || Function::all().any(is_watched_extension) {
         // Only the side table can tell whose an extension's own objects are.
         objects::require();
+    }
+    if objects::is_required() || settings().clml_version.is_some() {
         watch.add(&[
             id::clGetExtensionFunctionAddress,
             id::clGetExtensionFunctionAddressForPlatform,
@@ -32,7 +34,9 @@ fn run(call: &Call) -> Outcome {
         [platform, name] => (platform as usize, name as usize),
         _ => (0, call.args.raw(0) as usize),
     };
-    let function = peek::text(name, loader::LONGEST_NAME).and_then(Function::named);
+    let function = peek::text(name, loader::LONGEST_NAME)
+        .and_then(Function::named)
+        .filter(|function| objects::is_required() || clml::negotiates(*function));
     if let Some(function) = function
         .filter(|function| outcome.value != 0 && is_for_program(call, *function, outcome.value))
     {
@@ -50,8 +54,9 @@ fn is_for_program(call: &Call, function: Function, target: usize) -> bool {
             .iter()
             .filter_map(|driver| driver.library.symbol(function.name()));
         let caller = module(call.frame.caller);
-        caller.is_some()
-            && (caller == module(target) || exports.any(|export| module(export) == caller))
+        clml::is_asking_driver()
+            || caller.is_some()
+                && (caller == module(target) || exports.any(|export| module(export) == caller))
     };
     // These belong to the protocol between loaders, layers and drivers.
     let is_protocol = matches!(

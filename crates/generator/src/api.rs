@@ -59,6 +59,7 @@ pub fn descriptions(manifest: &Manifest, tables: &Tables) -> Result<TokenStream>
     by_name.sort_by_key(|(name, _)| (name.len(), *name));
     let by_name = by_name.iter().map(|(_, id)| id);
     let (schema, constants) = (schema(tables), constants(manifest));
+    let clml = crate::clml::layouts(manifest)?;
     Ok(quote! {
         pub const FUNCTION_COUNT: usize = #count;
         /// The functions with an id below this have that slot in a dispatch table.
@@ -77,6 +78,7 @@ pub fn descriptions(manifest: &Manifest, tables: &Tables) -> Result<TokenStream>
         pub mod types { use super::{Class, Type}; #(#types)* }
         pub mod args { use super::Arguments; #(#views)* }
         pub mod cl { #constants }
+        pub mod clml { #clml }
     })
 }
 

@@ -158,8 +158,10 @@ pub fn typed_entries(manifest: &Manifest) -> TokenStream {
         .values()
         .map(|f| Signature::of(manifest, f).tokens());
     let slots = &names[..manifest.slot_count()];
+    let table_entries = crate::clml::typed_entries(manifest);
     quote! {
         #(entry!(#names #signatures);)*
+        #table_entries
         const fn any_entry<const ROUTE: u8>(function: Function) -> *const () {
             match function { #(id::#names => #names::<ROUTE> as *const (),)* _ => std::ptr::null() }
         }

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod api;
+mod clml;
 mod entries;
 mod link;
 pub mod manifest;

@@ -178,6 +178,7 @@ impl Manifest {
                 }
             }
         }
+        crate::clml::check(&manifest)?;
         Ok(manifest)
     }
 
@@ -217,6 +218,12 @@ impl Manifest {
             .values()
             .filter(|function| function.slot.is_some())
             .count()
+    }
+
+    pub fn clml_functions(&self) -> impl Iterator<Item = (&String, &Function)> {
+        self.functions
+            .iter()
+            .filter(|(_, function)| function.is_in_clml_table())
     }
 
     pub fn exports(&self) -> impl Iterator<Item = (&String, &Function)> {

@@ -5,7 +5,7 @@
 
 use std::arch::naked_asm;
 
-use crate::api::{ARITIES, FUNCTION_COUNT, Function, MOST_PARAMETERS, SLOT_COUNT};
+use crate::api::{ARITIES, FUNCTION_COUNT, Function, MOST_PARAMETERS, SLOT_COUNT, clml};
 use crate::driver::Route;
 use crate::exports::pipeline;
 
@@ -13,14 +13,17 @@ pub const STUB_BYTES: usize = if cfg!(target_arch = "x86_64") { 10 } else { 8 };
 /// A stub's number is its route, above this many bits of its function.
 const FUNCTION_BITS: u32 = 12;
 
-/// `Host` and `Drivers` have entries only for the functions with a slot.
+/// `Host` and `Drivers` have entries only for the functions with a slot, and `Table` for CLML's.
 pub const fn address(route: Route, function: Function) -> *const () {
-    let first = [
-        0,
-        FUNCTION_COUNT,
-        2 * FUNCTION_COUNT,
-        2 * FUNCTION_COUNT + SLOT_COUNT,
-    ][route as usize];
+    let first = match route {
+        Route::Program => 0,
+        Route::Pointer => FUNCTION_COUNT,
+        Route::Host => 2 * FUNCTION_COUNT,
+        Route::Drivers => 2 * FUNCTION_COUNT + SLOT_COUNT,
+        Route::Table(version) => {
+            2 * (FUNCTION_COUNT + SLOT_COUNT) + version as usize * clml::COUNT - clml::FIRST
+        }
+    };
     (stubs as *const ()).wrapping_byte_add((first + function.index()) * STUB_BYTES)
 }
 
@@ -45,7 +48,7 @@ unsafe impl Sync for Entries {}
 
 #[inline(always)]
 unsafe fn enter(stub: u32, words: &[u64], caller: usize) -> u64 {
-    let route = Route::ALL[(stub >> FUNCTION_BITS) as usize % Route::ALL.len()];
+    let route = (stub >> FUNCTION_BITS) as u8;
     // SAFETY: the stub passed the program's arguments on.
     unsafe {
         pipeline::enter(
@@ -63,18 +66,28 @@ macro_rules! stubs {
         pub unsafe extern "C" fn stubs() {
             naked_asm!(
                 ".set .Lclshim_route, 0",
-                ".irp count, {all}, {all}, {slots}, {slots}",
-                ".set .Lclshim_stub, .Lclshim_route << {bits}",
+                ".macro clshim_route first, count",
+                ".set .Lclshim_stub, (.Lclshim_route << {bits}) + \\first",
                 ".rept \\count",
                 $($stub,)*
                 ".set .Lclshim_stub, .Lclshim_stub + 1",
                 ".endr",
                 ".set .Lclshim_route, .Lclshim_route + 1",
+                ".endm",
+                ".irp count, {all}, {all}, {slots}, {slots}",
+                "clshim_route 0, \\count",
                 ".endr",
+                ".rept {tables}",
+                "clshim_route {first_in_tables}, {in_tables}",
+                ".endr",
+                ".purgem clshim_route",
                 "2:",
                 $($shared,)*
                 all = const FUNCTION_COUNT,
                 slots = const SLOT_COUNT,
+                tables = const clml::VERSION_COUNT,
+                first_in_tables = const clml::FIRST,
+                in_tables = const clml::COUNT,
                 bits = const FUNCTION_BITS,
                 mask = const (1 << FUNCTION_BITS) - 1,
                 arities = sym ARITIES,
