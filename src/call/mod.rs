@@ -66,6 +66,8 @@ pub struct Frame {
     /// What `clFinish` gave after this enqueue, under `CLSHIM_SYNC=finish`.
     #[allow(dead_code)]
     pub finish_status: Cell<Option<i32>>,
+    /// When the call began, as its recording says.
+    pub began: Cell<u64>,
     /// Set once the driver has been called, so that a panic can't lead to a second call.
     pub reached: Cell<Option<Outcome>>,
     stages: &'static [Stage],
@@ -83,6 +85,7 @@ impl Frame {
             caller,
             driver_status: Cell::new(None),
             finish_status: Cell::new(None),
+            began: Cell::new(0),
             reached: Cell::new(None),
             stages,
             error_state,

@@ -21,6 +21,7 @@ pub static STAGES: &[Stage] = &[
 #[ctor::ctor(unsafe)]
 fn on_load() {
     os::note_stderr();
+    observe::record::note_load_time();
     host::prepare_for_exit();
 }
 
@@ -38,6 +39,7 @@ fn start_all() {
     {
         os::pin_own_module();
         os::note_stderr();
+        observe::record::note_load_time();
         host::prepare_for_exit();
     }
     host::prepare_for_forks();

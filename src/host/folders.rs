@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::environment;
 
 /// The folder `name` among the shim's own, which need not exist yet. `None` if the user has no cache folder.
-#[allow(dead_code)]
 pub fn default_for(name: &str) -> Option<PathBuf> {
     clshim_cache::default_folder(name, &environment::variable)
 }

@@ -1,30 +1,35 @@
-//! Shows and stores calls: the live trace.
+//! Shows and stores calls: the live trace, the recording and its device times.
 
 pub mod capture;
+mod lanes;
+pub mod record;
 mod trace;
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+
+use clshim_format::CallLine;
 
 use crate::abi::Outcome;
 use crate::api::{Arguments, address_mut};
 use crate::call::{Call, Stage, Watch};
 use crate::host::clock::Clock;
-use crate::host::{PerThread, thread_number};
+use crate::host::{PerThread, fork_count, thread_number};
 use crate::{objects, os};
+use lanes::Lane;
 
 pub const STAGE: Stage = Stage::new(start, run);
 
-/// The monotonic clock at the first call, from which times are shown.
+/// The monotonic clock at the first call, from which times count.
 static EPOCH: AtomicU64 = AtomicU64::new(0);
 
 struct Thread {
     number: u32,
     clock: Clock,
-    /// Never borrowed across the driver's call, which may call back. A signal handler's call may
-    /// find it borrowed, and then goes unseen.
-    tracer: RefCell<trace::Tracer>,
+    /// Away during a call, so that a callback's calls take another.
+    lane: Cell<Option<&'static mut Lane>>,
+    line: Cell<Vec<u8>>,
 }
 
 impl Default for Thread {
@@ -32,15 +37,46 @@ impl Default for Thread {
         Thread {
             number: thread_number(),
             clock: Clock::default(),
-            tracer: RefCell::default(),
+            lane: Cell::new(None),
+            line: Cell::default(),
         }
+    }
+}
+
+impl Thread {
+    #[inline(always)]
+    fn now(&self) -> u64 {
+        self.clock.now().saturating_sub(EPOCH.load(Relaxed))
+    }
+
+    #[inline(always)]
+    fn take_lane(&self) -> &'static mut Lane {
+        match self.lane.take() {
+            Some(lane) if lane.is_ready() => lane,
+            stale => lanes::renew(stale, self.number),
+        }
+    }
+
+    #[inline(always)]
+    fn keep(&self, lane: &'static mut Lane) {
+        let spare = match lane.may_be_kept {
+            true => self.lane.replace(Some(lane)),
+            false => Some(lane),
+        };
+        lanes::give_back(spare);
+    }
+}
+
+impl Drop for Thread {
+    fn drop(&mut self) {
+        lanes::give_back(self.lane.take());
     }
 }
 
 static THREADS: PerThread<Thread> = PerThread::new();
 
 fn start(watch: Watch) {
-    if trace::start(watch) {
+    if trace::start(watch) | record::start(watch) {
         EPOCH.store(os::monotonic_nanoseconds(), Relaxed);
         objects::require();
     }
@@ -48,24 +84,36 @@ fn start(watch: Watch) {
 
 fn run(call: &Call) -> Outcome {
     THREADS.with(|thread| {
-        let began = thread.clock.now();
-        let traced = trace::is_wanted(call.args.function)
-            .then(|| thread.tracer.try_borrow_mut().ok())
-            .flatten();
-        let traced = traced.map(|mut tracer| tracer.begin(call.args));
+        let function = call.args.function;
+        let lane = thread.take_lane();
+        let (start, inputs) = lane.writer.entry(thread.now(), function.0, |out| {
+            capture::inputs(out, call.args)
+        });
+        call.frame.began.set(start);
         proceed_counting(call, |args, outcome| {
-            let ended = thread.clock.now();
-            let driver_status = call.frame.driver_status.get().unwrap_or(outcome.status);
-            if let Some(inputs) = traced {
-                thread.tracer.borrow_mut().end(
-                    inputs,
-                    args,
-                    outcome,
-                    driver_status,
-                    thread.number,
-                    began..ended,
-                );
+            let duration = thread.now().saturating_sub(start);
+            // The child of a fork during the call must leave its parent's file alone.
+            if lane.fork_count != fork_count() {
+                return;
             }
+            let driver_status = call.frame.driver_status.get().unwrap_or(outcome.status);
+            let exit = lane.writer.exit(duration, |out| {
+                capture::exit(out, args, outcome, driver_status)
+            });
+            record::store_new_names();
+            if trace::is_wanted(function) {
+                let line = CallLine {
+                    process: None,
+                    thread: thread.number,
+                    function: function.0,
+                    start,
+                    duration,
+                    inputs: &lane.writer.bytes()[inputs],
+                    exit: Some(&lane.writer.bytes()[exit]),
+                };
+                trace::print(line, &thread.line);
+            }
+            thread.keep(lane);
         })
     })
 }

@@ -1,16 +1,15 @@
 //! `CLSHIM_TRACE`: one line of text for each call.
 
-use std::ops::Range;
+use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use clshim_format::{CallLine, Encoder, RECORD_CAPACITY, Renderer};
+use clshim_format::{CallLine, Renderer};
 use clshim_settings::nearest;
 use wildmatch::WildMatch;
 
-use super::{EPOCH, capture};
-use crate::abi::Outcome;
-use crate::api::{Arguments, FUNCTION_COUNT, Function, SCHEMA};
+use super::EPOCH;
+use crate::api::{FUNCTION_COUNT, Function, SCHEMA};
 use crate::call::Watch;
 use crate::host::{fork_count, output, say, settings};
 use crate::objects::labels;
@@ -58,57 +57,19 @@ pub fn is_wanted(function: Function) -> bool {
     IS_TRACED[function.index()].load(Relaxed) && output::is_working()
 }
 
-/// One thread's buffers.
-#[derive(Default)]
-pub struct Tracer {
-    scratch: Option<Box<[u8; RECORD_CAPACITY]>>,
-    /// The inputs of the calls in progress, which a call may overwrite.
-    inputs: Vec<u8>,
-    line: Vec<u8>,
-}
-
-impl Tracer {
-    /// Gives what `end` needs to find the inputs again.
-    #[inline(never)]
-    pub fn begin(&mut self, args: Arguments) -> usize {
-        let mut out = Encoder::new(self.scratch.get_or_insert_with(|| Box::new([0; _])));
-        capture::inputs(&mut out, args);
-        let start = self.inputs.len();
-        self.inputs.extend_from_slice(out.finish());
-        start
+#[inline(never)]
+pub fn print(call: CallLine, buffer: &Cell<Vec<u8>>) {
+    let mut line = buffer.take();
+    line.clear();
+    Renderer {
+        schema: &SCHEMA,
+        labels: &labels::Live,
+        out: &mut line,
     }
-
-    #[inline(never)]
-    pub fn end(
-        &mut self,
-        inputs: usize,
-        args: Arguments,
-        outcome: Outcome,
-        driver_status: i32,
-        thread: u32,
-        time: Range<u64>,
-    ) {
-        let Some(scratch) = &mut self.scratch else {
-            return;
-        };
-        let mut exit = Encoder::new(scratch);
-        capture::exit(&mut exit, args, outcome, driver_status);
-        self.line.clear();
-        Renderer {
-            schema: &SCHEMA,
-            labels: &labels::Live,
-            out: &mut self.line,
-        }
-        .line(&CallLine {
-            process: (fork_count() != 0).then(std::process::id),
-            thread,
-            function: args.function.0,
-            start: time.start.saturating_sub(EPOCH.load(Relaxed)),
-            duration: time.end - time.start,
-            inputs: &self.inputs[inputs..],
-            exit: Some(exit.finish()),
-        });
-        self.inputs.truncate(inputs);
-        output::write(&self.line, time.end);
-    }
+    .line(&CallLine {
+        process: (fork_count() != 0).then(std::process::id),
+        ..call
+    });
+    output::write(&line, EPOCH.load(Relaxed) + call.start + call.duration);
+    buffer.set(line);
 }

@@ -21,3 +21,12 @@ pub struct Module {
 pub fn own_module() -> usize {
     code_module(own_module as *const () as usize).map_or(0, |module| module.id)
 }
+
+/// Where a process comes from. All zeros on Windows.
+#[derive(Default)]
+pub struct Family {
+    pub parent: u32,
+    pub session: u32,
+    /// Whether the parent looks like one that takes in orphans.
+    pub is_adopted: bool,
+}

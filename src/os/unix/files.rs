@@ -1,10 +1,11 @@
 //! Writing to files without harming a program that closes, reuses or limits its descriptors.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io;
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
 use std::sync::OnceLock;
 
 type Identity = (u64, u64);
@@ -54,6 +55,53 @@ impl HeldFile {
     pub fn append(&self, bytes: &[u8]) -> io::Result<()> {
         write_all(self.file.as_raw_fd(), bytes, self.may_signal)
     }
+
+    pub fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
+        let blocked = self.may_signal.then(BlockedSignals::new);
+        let result = without_cancellation(&mut || self.file.write_all_at(bytes, offset));
+        if let (Err(_), Some(blocked)) = (&result, blocked) {
+            blocked.discard(libc::SIGXFSZ);
+        }
+        result
+    }
+}
+
+/// Opens or creates a file for this process and its forks. `None` if another has done so.
+pub fn open_exclusively(path: &Path) -> io::Result<Option<File>> {
+    let mut options = File::options();
+    let options = options.read(true).write(true).create(true).truncate(false);
+    let file = options.mode(0o600).open(path)?;
+    // SAFETY: the descriptor is open.
+    let is_locked = unsafe { libc::flock(file.as_raw_fd(), libc::LOCK_EX | libc::LOCK_NB) } == 0;
+    // Some network file systems have no locks.
+    let is_taken = !is_locked && io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock;
+    Ok((!is_taken).then_some(file))
+}
+
+pub fn make_private(file: &File) -> io::Result<()> {
+    match file.set_permissions(Permissions::from_mode(0o600)) {
+        // FAT and Android's shared storage give every file the same owner and mode.
+        Err(_) if file.metadata()?.len() == 0 => Ok(()),
+        result => result,
+    }
+}
+
+/// A thread that is cancelled in the shim would end the process.
+fn without_cancellation(work: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the thread's state is put back.
+    unsafe {
+        unsafe extern "C" {
+            fn pthread_setcancelstate(state: i32, before: &mut i32) -> i32;
+        }
+        let (disabled, mut before) = (1, 0);
+        pthread_setcancelstate(disabled, &mut before);
+        let result = work();
+        pthread_setcancelstate(before, &mut 0);
+        result
+    }
+    #[cfg(not(target_os = "linux"))]
+    work()
 }
 
 impl Drop for HeldFile {

@@ -6,6 +6,8 @@ mod process;
 #[cfg(own_unwinder)]
 mod unwinder;
 
-pub use files::{HeldFile, note_stderr, write_default_output};
+pub use files::{HeldFile, make_private, note_stderr, open_exclusively, write_default_output};
 pub use modules::{code_module, library_folders, open_library};
-pub use process::{ErrorState, ThreadKey, can_read, is_privileged, monotonic_nanoseconds, on_fork};
+pub use process::{
+    ErrorState, ThreadKey, can_read, family, is_privileged, monotonic_nanoseconds, on_fork,
+};

@@ -2,6 +2,8 @@
 
 use std::ffi::c_void;
 
+use crate::os::Family;
+
 /// Whether the caller has fewer rights than the process, so that its variables can't be trusted.
 pub fn is_privileged() -> bool {
     #[cfg(target_os = "linux")]
@@ -11,6 +13,18 @@ pub fn is_privileged() -> bool {
     #[cfg(not(target_os = "linux"))]
     // SAFETY: these can't fail.
     return unsafe { libc::getuid() != libc::geteuid() || libc::getgid() != libc::getegid() };
+}
+
+pub fn family() -> Family {
+    // SAFETY: these only read facts about processes.
+    unsafe {
+        let (parent, session) = (libc::getppid(), libc::getsid(0));
+        Family {
+            parent: parent as u32,
+            session: session as u32,
+            is_adopted: parent == 1 || libc::getsid(parent) != session,
+        }
+    }
 }
 
 /// The calling thread's `errno`.

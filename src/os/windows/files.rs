@@ -1,16 +1,18 @@
 //! Writing to files and to stderr.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::mem::ManuallyDrop;
+use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::FromRawHandle;
+use std::path::Path;
 use std::ptr;
 use std::sync::OnceLock;
 
-use windows_sys::Win32::Foundation::HANDLE;
+use windows_sys::Win32::Foundation::{ERROR_SHARING_VIOLATION, HANDLE};
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_TYPE_DISK, FILE_TYPE_UNKNOWN, GetFileInformationByHandle,
-    GetFileType,
+    BY_HANDLE_FILE_INFORMATION, FILE_SHARE_READ, FILE_TYPE_DISK, FILE_TYPE_UNKNOWN,
+    GetFileInformationByHandle, GetFileType,
 };
 use windows_sys::Win32::System::Console::{
     GetConsoleMode, GetStdHandle, STD_ERROR_HANDLE, WriteConsoleW,
@@ -29,7 +31,6 @@ impl HeldFile {
     }
 
     /// Windows sets none.
-    #[allow(dead_code)]
     pub fn size_limit() -> Option<u64> {
         None
     }
@@ -41,6 +42,26 @@ impl HeldFile {
     pub fn append(&self, bytes: &[u8]) -> io::Result<()> {
         (&self.0).write_all(bytes)
     }
+
+    pub fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
+        (&self.0).seek(SeekFrom::Start(offset))?;
+        self.append(bytes)
+    }
+}
+
+/// Opens or creates a file that others can only read. `None` if another process has done so.
+pub fn open_exclusively(path: &Path) -> io::Result<Option<File>> {
+    let mut options = File::options();
+    let options = options.read(true).write(true).create(true).truncate(false);
+    match options.share_mode(FILE_SHARE_READ).open(path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// A file inherits its folder's rights, which in a user's own folders are private.
+pub fn make_private(_: &File) -> io::Result<()> {
+    Ok(())
 }
 
 type Identity = [u32; 3];

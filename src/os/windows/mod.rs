@@ -4,10 +4,11 @@ mod files;
 mod modules;
 mod process;
 
-pub use files::{HeldFile, note_stderr, write_default_output};
+pub use files::{HeldFile, make_private, note_stderr, open_exclusively, write_default_output};
 pub use modules::{code_module, open_library, pin_own_module, system_folder, system_function};
 pub use process::{
-    ErrorState, ThreadKey, can_read, is_last_thread, is_privileged, monotonic_nanoseconds, on_fork,
+    ErrorState, ThreadKey, can_read, family, is_last_thread, is_privileged, monotonic_nanoseconds,
+    on_fork,
 };
 
 /// Text as the system takes it: UTF-16 that ends at a zero.

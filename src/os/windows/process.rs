@@ -154,3 +154,7 @@ impl ThreadKey {
         unsafe { FlsSetValue(self.index, Box::into_raw(held).cast()) };
     }
 }
+
+pub fn family() -> crate::os::Family {
+    crate::os::Family::default()
+}
