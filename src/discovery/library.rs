@@ -21,7 +21,10 @@ impl Library {
             return Err("the doctor left it out".into());
         }
         command::tell_entering(path);
-        let handle = os::open_library(path)?;
+        let opened = os::open_library(path);
+        #[cfg(target_os = "android")]
+        let opened = opened.or_else(|error| super::system::open_for_program(path).ok_or(error));
+        let handle = opened?;
         Ok(Box::leak(Box::new(Library {
             path: path.into(),
             handle,

@@ -7,6 +7,9 @@ pub mod list_files;
 mod search;
 mod vendors;
 
+#[cfg(target_os = "android")]
+#[path = "android.rs"]
+mod system;
 #[cfg(target_os = "linux")]
 #[path = "linux.rs"]
 mod system;

@@ -163,6 +163,10 @@ impl Found {
                 return;
             }
         }
+        #[cfg(target_os = "android")]
+        if self.drivers.is_empty() {
+            system::tell_why_no_driver(&self.fates);
+        }
     }
 
     fn try_candidate(&mut self, candidate: Candidate, problem: Option<String>) {

@@ -53,6 +53,9 @@ fn read() -> Environment {
         settings: Settings::default(),
         complaints: Vec::new(),
     };
+    // The variables come second, and so win.
+    #[cfg(target_os = "android")]
+    (environment.complaints).extend(super::android::take_properties(&mut environment.settings));
     let is_ours =
         |(name, _): &(OsString, _)| name.as_encoded_bytes().starts_with(PREFIX.as_bytes());
     for (name, value) in std::env::vars_os()

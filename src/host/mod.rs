@@ -1,6 +1,8 @@
 //! How to be a guest in someone else's process: locks that survive a fork, reads that can't
 //! fault, output that can't harm, and the environment.
 
+#[cfg(target_os = "android")]
+pub mod android;
 mod arena;
 #[allow(dead_code)]
 pub mod caller;

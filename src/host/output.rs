@@ -8,7 +8,11 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 
 use clshim_settings::PathTemplate;
 
+#[cfg(target_os = "android")]
+use super::android::write_default_output;
 use super::{Lock, fork_count, settings};
+#[cfg(not(target_os = "android"))]
+use crate::os::write_default_output;
 use crate::os::{self, HeldFile};
 
 /// Prints `clshim: `, the message and a newline, in one piece.
@@ -52,7 +56,7 @@ pub fn write(lines: &[u8], now: u64) {
     }
     let Some(path) = &settings().output else {
         // There is nowhere to report this, and the program may yet open stderr again.
-        let _ = os::write_default_output(lines);
+        let _ = write_default_output(lines);
         return;
     };
     let appended = match current().filter(|sink| sink.is_usable(now)) {
@@ -67,7 +71,7 @@ pub fn write(lines: &[u8], now: u64) {
         let message = format!(
             "clshim: CLSHIM_OUTPUT: can't write to {path:?}: {error}; text output is off\n"
         );
-        let _ = os::write_default_output(message.as_bytes());
+        let _ = write_default_output(message.as_bytes());
     }
 }
 

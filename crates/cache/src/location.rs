@@ -13,6 +13,11 @@ pub fn default_folder(name: &str, variable: &dyn Fn(&str) -> Option<OsString>) -
         absolute("LOCALAPPDATA")?
     } else if cfg!(target_os = "macos") {
         absolute("HOME")?.join("Library/Caches")
+    } else if cfg!(target_os = "android") {
+        // adb shell's HOME is / or /data, where it can't write.
+        let home = absolute("HOME").filter(|home| home.components().count() > 2);
+        let usual = home.map_or("/data/local/tmp".into(), |home| home.join(".cache"));
+        absolute("XDG_CACHE_HOME").unwrap_or(usual)
     } else {
         absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?
     };

@@ -31,6 +31,8 @@ pub fn open_library(path: &Path) -> Result<libloading::Library, String> {
 /// running constructor nor searches symbols.
 #[cfg(not(target_os = "macos"))]
 pub fn code_module(address: usize) -> Option<Module> {
+    // The libc crate lacks it on Android.
+    const PF_X: u32 = 1;
     type Search = (usize, Option<Module>);
 
     unsafe extern "C" fn visit(
@@ -44,7 +46,7 @@ pub fn code_module(address: usize) -> Option<Module> {
             // SAFETY: the module has that many headers.
             let segment = unsafe { &*info.dlpi_phdr.add(index.into()) };
             let start = (info.dlpi_addr as usize).wrapping_add(segment.p_vaddr as usize);
-            let is_code = segment.p_type == libc::PT_LOAD && segment.p_flags & libc::PF_X != 0;
+            let is_code = segment.p_type == libc::PT_LOAD && segment.p_flags & PF_X != 0;
             if is_code && address.wrapping_sub(start) < segment.p_memsz as usize {
                 // SAFETY: the linker's names end at a zero.
                 let path = unsafe { path_at(info.dlpi_name) };
@@ -115,7 +117,7 @@ pub fn library_folders() -> Vec<PathBuf> {
     }
 }
 
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+#[cfg(all(target_os = "linux", not(target_env = "gnu")))]
 pub fn library_folders() -> Vec<PathBuf> {
     Vec::new()
 }

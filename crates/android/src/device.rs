@@ -1,0 +1,130 @@
+//! Where a device keeps its drivers, and which of them it offers to apps.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+/// The shim's own name. Asked for without a folder, it always leads back to the shim.
+const OWN_NAME: &str = "libOpenCL.so";
+
+/// The vendor namespace's search path, in its order, and then the system's. `*` is `lib` or `lib64`.
+const FOLDERS: [&str; 8] = [
+    "/odm/*",
+    "/vendor/*",
+    "/vendor/*/egl",
+    "/system/vendor/*",
+    "/system/vendor/*/egl",
+    "/system/*",
+    "/system/*/egl",
+    "/system_ext/*",
+];
+
+pub const PUBLIC_LIST: &str = "/vendor/etc/public.libraries.txt";
+
+/// The names that are probed, best first. The AAR's manifest declares the same list.
+pub fn library_names() -> impl Iterator<Item = &'static str> {
+    include_str!("../libraries.txt").lines()
+}
+
+/// What is at a path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Entry {
+    Absent,
+    /// It exists, but SELinux keeps this process from it. The linker then says "not found".
+    Hidden,
+    File,
+}
+
+pub trait Files {
+    fn entry(&self, path: &Path) -> Entry;
+    fn read(&self, path: &Path) -> io::Result<String>;
+}
+
+pub struct RealFiles;
+
+impl Files for RealFiles {
+    fn entry(&self, path: &Path) -> Entry {
+        let may_look_there = || path.with_file_name(".").exists();
+        match path.metadata().map_err(|error| error.kind()) {
+            Ok(_) => Entry::File,
+            Err(ErrorKind::PermissionDenied) if may_look_there() => Entry::Hidden,
+            Err(_) => Entry::Absent,
+        }
+    }
+
+    fn read(&self, path: &Path) -> io::Result<String> {
+        Ok(String::from_utf8_lossy(&std::fs::read(path)?).into_owned())
+    }
+}
+
+/// A device, as 32-bit or 64-bit code sees it.
+#[derive(Clone, Copy)]
+pub struct Device<'a> {
+    pub files: &'a dyn Files,
+    pub bits: u32,
+}
+
+impl Device<'static> {
+    pub const THIS: Self = Device {
+        files: &RealFiles,
+        bits: usize::BITS,
+    };
+}
+
+impl Device<'_> {
+    /// The libraries to try, in order.
+    ///
+    /// No path is resolved: the linker lets an app through by the last part of the path that it
+    /// asks for, and a public `libOpenCL.so` is often a link to a library that is not public.
+    pub fn probes(self) -> Vec<PathBuf> {
+        let mut probes = Vec::new();
+        for name in library_names() {
+            let paths = self.paths_of(name);
+            // A bare name also reaches folders that only the linker knows, as in an APEX.
+            if paths.is_empty() && name != OWN_NAME {
+                probes.push(name.into());
+            }
+            probes.extend(paths);
+        }
+        probes
+    }
+
+    /// The files that the device has under any of the probed names.
+    pub fn libraries(self) -> Vec<PathBuf> {
+        library_names().flat_map(|it| self.paths_of(it)).collect()
+    }
+
+    fn paths_of(self, name: &str) -> Vec<PathBuf> {
+        let lib = if self.bits == 64 { "lib64" } else { "lib" };
+        let all = FOLDERS.map(|folder| Path::new(&folder.replace('*', lib)).join(name));
+        let mut paths: Vec<PathBuf> = Vec::new();
+        for path in all {
+            // One of /vendor and /system/vendor is a link to the other.
+            let is_repeat = path
+                .strip_prefix("/system")
+                .is_ok_and(|rest| paths.contains(&Path::new("/").join(rest)));
+            if !is_repeat && self.files.entry(&path) != Entry::Absent {
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
+    /// Whether the vendor offers a library of this file name to apps. `None` if its list can't be read.
+    pub fn is_public(self, library: &Path) -> Option<bool> {
+        let list = match self.files.read(PUBLIC_LIST.as_ref()) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            list => list.ok()?,
+        };
+        let other_bits = self.other_bits().bits.to_string();
+        Some(list.lines().any(|line| {
+            let mut words = line.split_ascii_whitespace();
+            words.next().map(AsRef::as_ref) == library.file_name()
+                && words.all(|word| word != other_bits)
+        }))
+    }
+
+    pub fn other_bits(self) -> Self {
+        let bits = if self.bits == 64 { 32 } else { 64 };
+        Device { bits, ..self }
+    }
+}
