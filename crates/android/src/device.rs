@@ -19,6 +19,7 @@ const FOLDERS: [&str; 8] = [
 ];
 
 pub const PUBLIC_LIST: &str = "/vendor/etc/public.libraries.txt";
+const SYSTEM_PUBLIC_LIST: &str = "/system/etc/public.libraries.txt";
 
 /// The names that are probed, best first. The AAR's manifest declares the same list.
 pub fn library_names() -> impl Iterator<Item = &'static str> {
@@ -109,9 +110,17 @@ impl Device<'_> {
         paths
     }
 
-    /// Whether the vendor offers a library of this file name to apps. `None` if its list can't be read.
+    /// Whether the device offers this library to apps. `None` if its list can't be read.
     pub fn is_public(self, library: &Path) -> Option<bool> {
-        let list = match self.files.read(PUBLIC_LIST.as_ref()) {
+        // The vendor's list opens only the vendor's namespace, which has no way into these folders.
+        let is_systems = library.starts_with("/system_ext")
+            || library.starts_with("/system") && !library.starts_with("/system/vendor");
+        let list = if is_systems {
+            SYSTEM_PUBLIC_LIST
+        } else {
+            PUBLIC_LIST
+        };
+        let list = match self.files.read(list.as_ref()) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             list => list.ok()?,
         };

@@ -100,11 +100,13 @@ fn declaration(library: &Path) -> String {
 impl fmt::Display for Cause {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         const ADD: &str = "add this inside <application> in AndroidManifest.xml:";
+        // The linker gives the same error for a declared library whose file it can't read.
+        const IF_THERE: &str = "if it is there already, `adb shell setprop debug.ld.all dlopen` shows the linker's steps";
         const USE_CPU: &str = "so fall back to the CPU";
         match self {
             Cause::NotDeclared(library) => write!(
                 out,
-                "{library:?} is public on this device, but not declared in the app's manifest\n  {ADD}\n  {}",
+                "{library:?} is public on this device, but not declared in the app's manifest\n  {ADD}\n  {}\n  {IF_THERE}",
                 declaration(library)
             ),
             Cause::MaybeNotDeclared(library) => write!(

@@ -20,21 +20,21 @@ pub struct Process {
 }
 
 impl Process {
-    /// `command_line` is as /proc has it, and `is_dumpable` is what `PR_GET_DUMPABLE` says.
-    pub fn new(executable: &Path, command_line: &[u8], id: u32, is_dumpable: bool) -> Process {
+    /// `command_line` is as /proc has it, and `is_open` is whether a debugger may attach.
+    pub fn new(executable: &Path, command_line: &[u8], id: u32, is_open: bool) -> Process {
         let command_line = String::from_utf8_lossy(command_line);
         let first_word = command_line.split('\0').next().unwrap_or_default();
         let file_name = first_word.rsplit('/').next().unwrap_or_default();
         let is_app = executable
             .file_name()
             .is_some_and(|name| name.as_encoded_bytes().starts_with(b"app_process"));
-        // Any program is dumpable, even one that a release app started.
+        // Any program is open, even one that a release app started.
         let is_child_of_app = !is_app && id % IDS_PER_USER >= FIRST_APP_ID;
         Process {
             // An app's further processes are called `package:suffix`.
             name: file_name.split(':').next().unwrap_or_default().into(),
             is_app,
-            is_debuggable: is_dumpable && !is_child_of_app,
+            is_debuggable: is_open && !is_child_of_app,
             user: id / IDS_PER_USER,
         }
     }

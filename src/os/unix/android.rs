@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use clshim_android::{Process, logcat};
 use libloading::os::unix::Library;
@@ -17,8 +18,16 @@ unsafe extern "C" {
     safe fn android_get_application_target_sdk_version() -> c_int;
 }
 
+static IS_RELEASE_APP: AtomicBool = AtomicBool::new(false);
+
+/// The AAR's start-up code calls this. Without it, a release app that is profileable looks debuggable.
+#[unsafe(no_mangle)]
+extern "C" fn Java_clshim_android_LoadEarly_markNotDebuggable(_env: usize, _class: usize) {
+    IS_RELEASE_APP.store(true, Relaxed);
+}
+
 pub fn describe_process() -> Process {
-    // The linker and the Vulkan loader tell a debuggable app in the same way.
+    // The linker tells a debuggable app in the same way.
     // SAFETY: both only read the state of the process.
     let (id, dumpable) = unsafe {
         (
@@ -30,7 +39,7 @@ pub fn describe_process() -> Process {
         &std::env::current_exe().unwrap_or_default(),
         &std::fs::read("/proc/self/cmdline").unwrap_or_default(),
         id,
-        dumpable == 1,
+        dumpable == 1 && !IS_RELEASE_APP.load(Relaxed),
     )
 }
 

@@ -27,8 +27,8 @@ pub fn open_library(path: &Path) -> Result<libloading::Library, String> {
         .map_err(|error| error.source().unwrap_or(&error).to_string())
 }
 
-/// The module whose machine code includes `address`. Unlike `dladdr`, it neither waits for a
-/// running constructor nor searches symbols.
+/// The module whose machine code includes `address`. Unlike `dladdr`, it searches no symbols, and
+/// only on Android does it wait for another thread's running constructor.
 #[cfg(not(target_os = "macos"))]
 pub fn code_module(address: usize) -> Option<Module> {
     // The libc crate lacks it on Android.

@@ -58,6 +58,10 @@ pub fn next_steps(findings: &Findings) -> Vec<String> {
     if findings.devices().next().is_none() {
         steps.extend(for_no_device(findings));
     }
+    #[cfg(target_os = "android")]
+    steps.extend(clshim_android::diagnosis::outlook_for_apps(
+        clshim_android::Device::THIS,
+    ));
     if findings.verdict() != Verdict::NothingWorks {
         steps.push(START.into());
     }
