@@ -1,0 +1,9 @@
+pluginManagement.repositories {
+    google()
+    mavenCentral()
+}
+dependencyResolutionManagement.repositories {
+    google()
+    mavenCentral()
+}
+rootProject.name = "clshim-example"
