@@ -2,9 +2,8 @@
 # Android: the NDK where there is one. Otherwise Clang and the Rust toolchain's lld, over stub
 # libraries made from android/imports.txt, our own start-up code and LLVM's unwinder.
 
-api_level=24
 arch=${target%%-*}
-clang_triple=${target/armv7/armv7a}$api_level
+clang_triple=${target/armv7/armv7a}$android_api_level
 
 # Prints the NDK's compiler for the target, or nothing.
 ndk_cc() {

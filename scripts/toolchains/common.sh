@@ -12,6 +12,7 @@ targets=(
     aarch64-apple-darwin
 )
 oldest_glibc=2.17
+android_api_level=24
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/clshim-toolchains
 
 say() { echo "${0##*/}: $*" >&2; }
