@@ -11,6 +11,7 @@ pub static STAGES: &[Stage] = &[
     observe::STAGE,
     qcom::labels::STAGE,
     policy::tracking::STAGE,
+    observe::device_time::STAGE,
     qcom::hints::STAGE,
     policy::select::STAGE,
     policy::lookup::STAGE,

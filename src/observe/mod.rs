@@ -1,6 +1,7 @@
 //! Shows and stores calls: the live trace, the recording and its device times.
 
 pub mod capture;
+pub mod device_time;
 mod lanes;
 pub mod record;
 mod trace;
@@ -10,6 +11,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use clshim_format::CallLine;
+use clshim_format::recording::Command;
 
 use crate::abi::Outcome;
 use crate::api::{Arguments, address_mut};
@@ -116,6 +118,20 @@ fn run(call: &Call) -> Outcome {
             thread.keep(lane);
         })
     })
+}
+
+/// This thread's number, and the time since the first call.
+#[inline(never)]
+fn thread_and_time() -> (u32, u64) {
+    THREADS.with(|thread| (thread.number, thread.now()))
+}
+
+fn store_command(command: &Command) {
+    THREADS.with(|thread| {
+        let lane = thread.take_lane();
+        lane.writer.command(thread.now(), command);
+        thread.keep(lane);
+    });
 }
 
 /// Proceeds, asking the driver how much it wrote even if the program didn't.

@@ -24,11 +24,13 @@ pub mod drivers;
 mod mock;
 pub mod paths;
 pub mod real;
+mod recorded;
 mod run;
 mod target;
 
 pub use compile::C;
 pub use mock::{Mock, Reentry};
+pub use recorded::Recorded;
 pub use run::{Outcome, Run, Way};
 pub use target::Target;
 
