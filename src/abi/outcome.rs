@@ -25,7 +25,6 @@ pub enum Source {
     /// The shim answered, as a loader does or because a setting says so.
     Shim,
     /// `CLSHIM_FAIL` failed the call, and the driver never saw it.
-    #[allow(dead_code)]
     Injected,
     /// `CLSHIM_CHECK` refused the call and has said why. The driver never saw it.
     #[allow(dead_code)]

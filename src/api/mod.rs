@@ -131,6 +131,11 @@ impl Function {
         self.parameters().nth(index)
     }
 
+    /// Whether it gives the program a code, as its result or in `errcode_ret`.
+    pub fn has_status(self) -> bool {
+        self.facts().returns_status || self.facts().errcode != Parameter::NONE
+    }
+
     /// `None` unless it enqueues a command.
     #[inline(always)]
     #[allow(dead_code)]

@@ -9,6 +9,8 @@ use crate::{observe, os, policy, qcom};
 /// From the program to the driver.
 pub static STAGES: &[Stage] = &[
     observe::STAGE,
+    policy::error_map::STAGE,
+    policy::fail::STAGE,
     qcom::labels::STAGE,
     policy::tracking::STAGE,
     observe::device_time::STAGE,

@@ -20,6 +20,7 @@ use crate::host::clock::Clock;
 use crate::host::{PerThread, fork_count, thread_number};
 use crate::{objects, os};
 use lanes::Lane;
+pub use trace::matching;
 
 pub const STAGE: Stage = Stage::new(start, run);
 

@@ -1,5 +1,8 @@
 //! The stages that keep track of a call, or change what it does.
 
+pub mod error_map;
+pub mod fail;
 pub mod lookup;
+mod rules;
 pub mod select;
 pub mod tracking;

@@ -123,11 +123,11 @@ settings! {
     /// `explain` (or `on`) reports each failed call with its cause. `abort` then stops there.
     errors: Errors,
     /// Rewrites returned codes: `standard`, or rules such as `-9999=CL_OUT_OF_RESOURCES`.
-    error_map: Terms,
+    error_map: Rules,
     /// Tracks objects, stops use after release and lists leaks at exit.
     check: On,
     /// Injects failures: `clCreateBuffer@3=CL_OUT_OF_RESOURCES` fails the third call.
-    fail: Terms,
+    fail: Rules,
     /// Calls `clFinish` after each enqueue, or `clFlush` after every N.
     sync: Synchronise,
     /// Records every call in a binary file, for `clshim show`, `report` and `export`.

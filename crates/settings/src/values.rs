@@ -92,6 +92,19 @@ impl Value for Terms {
     }
 }
 
+/// [`Terms`] that can be switched off.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rules(pub Vec<String>);
+
+impl Value for Rules {
+    const SYNTAX: &str = Terms::SYNTAX;
+
+    fn parse(value: &OsStr) -> Parsed<Self> {
+        let terms = Terms::parse(value)?.filter(|_| switch(value) != Some(false));
+        Ok(terms.map(|terms| Rules(terms.0)))
+    }
+}
+
 /// Patterns of function names. "On" is `*`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Globs(pub Vec<String>);
