@@ -57,7 +57,7 @@ pub unsafe fn call(route: Route, args: Arguments) -> Outcome {
         }
         let (outcome, table) = negotiate(route, [call.major as u32, call.minor as u32]);
         // Programs such as TVM check only the pointer.
-        if table != 0 || has_no_clml(outcome) {
+        if outcome.is_ok() || has_no_clml(outcome) {
             peek::write(call.table, table);
         }
         outcome
@@ -123,16 +123,17 @@ fn negotiate(route: Route, number: [u32; 2]) -> (Outcome, usize) {
 
 unsafe fn list_versions(route: Route, args: Arguments) -> Outcome {
     let call = args::clQueryMLInterfaceVersionsQCOM::of(args);
-    let mut list = [[0_u32; MOST_VERSIONS]; 2];
-    let (outcome, count) = match presented() {
-        Some(presented) => presented_versions(route, presented, &mut list),
-        // SAFETY: these are the program's arguments.
-        None => match unsafe { ask_driver(route, args) } {
-            outcome if has_no_clml(outcome) => (outcome, 0),
-            outcome => return outcome,
-        },
+    // SAFETY: these are the program's arguments.
+    let presented = unsafe {
+        peek::write(call.count_ret, 0_u32);
+        match presented() {
+            Some(presented) => presented,
+            None => return ask_driver(route, args),
+        }
     };
-    if !outcome.is_ok() && !has_no_clml(outcome) {
+    let mut list = [[0_u32; MOST_VERSIONS]; 2];
+    let (outcome, count) = presented_versions(route, presented, &mut list);
+    if !outcome.is_ok() {
         return outcome;
     }
     // SAFETY: these are the program's outputs, and the arrays have room for `capacity` items.
