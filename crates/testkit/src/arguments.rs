@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use clshim_generator::Manifest;
-use clshim_generator::manifest::{Function, Parameter};
+use clshim_generator::manifest::Parameter;
+pub use clshim_generator::manifest::{Function, Manifest};
 
 use crate::{C, Outcome, Run, Target, paths};
 

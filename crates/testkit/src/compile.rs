@@ -76,6 +76,12 @@ impl C {
         self
     }
 
+    /// Another folder of headers, by its path from the root of the repository.
+    pub fn include(mut self, folder: &str) -> Self {
+        self.include_folders.push(paths::root().join(folder));
+        self
+    }
+
     /// A flag for the compiler or linker. It follows the source file.
     pub fn flag(mut self, flag: impl Into<String>) -> Self {
         self.flags.push(flag.into());
@@ -184,12 +190,12 @@ fn headers_in(folder: &Path) -> Vec<Vec<u8>> {
     let entries = fs::read_dir(folder)
         .unwrap()
         .map(|entry| entry.unwrap().path());
-    let mut headers: Vec<_> = entries
-        .filter(|path| path.extension().is_some_and(|it| it == "h"))
-        .collect();
-    headers.sort();
-    headers
-        .iter()
-        .map(|header| fs::read(header).unwrap())
-        .collect()
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort();
+    let contents = |path: PathBuf| match path.extension() {
+        Some(extension) if extension == "h" => vec![fs::read(path).unwrap()],
+        _ if path.is_dir() => headers_in(&path),
+        _ => Vec::new(),
+    };
+    entries.into_iter().flat_map(contents).collect()
 }

@@ -19,6 +19,7 @@
 #![cfg(unix)]
 
 pub mod arguments;
+pub mod clml;
 mod compile;
 pub mod drivers;
 mod mock;

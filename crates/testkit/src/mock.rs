@@ -82,6 +82,11 @@ impl Mock {
         self
     }
 
+    /// Adds CLML and Adreno's other extensions. `tests/c/mock/adreno.h` lists the variables that set them up.
+    pub fn adreno(self) -> Self {
+        self.define("MOCK_ADRENO", 1)
+    }
+
     /// Reports this OpenCL version, and lacks all later functions.
     pub fn version(self, major: u32, minor: u32) -> Self {
         self.define("MOCK_VERSION", major * 10 + minor)

@@ -12,6 +12,9 @@
 
 static cl_int list_platforms(cl_uint capacity, cl_platform_id *list, cl_uint *count);
 static void *extension_function(const object *platform, const char *name);
+#ifdef MOCK_ADRENO
+static cl_int take_hints(const cl_context_properties *properties);
+#endif
 
 static const char *version_text(char text[32])
 {
@@ -48,7 +51,7 @@ LINK_INFO cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id self, cl_platform_
 #else
     case CL_PLATFORM_EXTENSIONS: return ANSWER_TEXT("cl_khr_terminate_context");
 #endif
-    case CL_PLATFORM_ICD_SUFFIX_KHR: return IS_ICD ? ANSWER_TEXT(MOCK_NAME) : CL_INVALID_VALUE;
+    case CL_PLATFORM_ICD_SUFFIX_KHR: return IS_ICD ? ANSWER_TEXT(MOCK_SUFFIX) : CL_INVALID_VALUE;
     default: return CL_INVALID_VALUE;
     }
 }
@@ -89,7 +92,7 @@ LINK_V10 cl_int CL_API_CALL clGetDeviceInfo(cl_device_id self, cl_device_info na
     case CL_DEVICE_VENDOR: return ANSWER_TEXT("Mock vendor");
     case CL_DEVICE_VERSION: return ANSWER_TEXT(version_text(text));
     case CL_DRIVER_VERSION: return ANSWER_TEXT("1.0");
-    case CL_DEVICE_EXTENSIONS: return ANSWER_TEXT("cl_khr_terminate_context");
+    case CL_DEVICE_EXTENSIONS: return ANSWER_TEXT("cl_khr_terminate_context" MOCK_VENDOR_EXTENSIONS);
     case CL_DEVICE_TYPE: return ANSWER(cl_device_type, device->type);
     case CL_DEVICE_PLATFORM: return ANSWER(object *, device->platform);
     case CL_DEVICE_AVAILABLE: return ANSWER(cl_bool, CL_TRUE);
@@ -100,8 +103,12 @@ LINK_V10 cl_int CL_API_CALL clGetDeviceInfo(cl_device_id self, cl_device_info na
     }
 }
 
-static cl_context create_context(cl_int status, cl_uint count, const cl_device_id *list, cl_int *errcode_ret)
+static cl_context create_context(cl_int status, const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *list, cl_int *errcode_ret)
 {
+#ifdef MOCK_ADRENO
+    status = status == CL_SUCCESS ? take_hints(properties) : status;
+#endif
     object *context = created(status, status == CL_SUCCESS ? list[0] : NULL, errcode_ret);
     if (context) {
         context->device = (object *)list[0];
@@ -124,7 +131,8 @@ LINK_V10 cl_context CL_API_CALL clCreateContext(const cl_context_properties *pro
                                                 const cl_device_id *list, context_callback notify, void *user_data,
                                                 cl_int *errcode_ret)
 {
-    return create_context(ENTER(count && list ? list[0] : NULL, "devices=%u", count), count, list, errcode_ret);
+    return create_context(ENTER(count && list ? list[0] : NULL, "devices=%u", count), properties, count, list,
+                          errcode_ret);
 }
 
 LINK_V10 cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
@@ -134,7 +142,8 @@ LINK_V10 cl_context CL_API_CALL clCreateContextFromType(const cl_context_propert
     cl_device_id first;
     cl_int status = ENTER(platform, "%#x", (unsigned)type);
     cl_uint count = status == CL_SUCCESS ? find_devices(platform, type, 1, &first) : 0;
-    return create_context(status == CL_SUCCESS && !count ? CL_DEVICE_NOT_FOUND : status, count, &first, errcode_ret);
+    return create_context(status == CL_SUCCESS && !count ? CL_DEVICE_NOT_FOUND : status, properties, count, &first,
+                          errcode_ret);
 }
 
 LINK_V10 cl_int CL_API_CALL clGetContextInfo(cl_context self, cl_context_info name, QUERY_PARAMETERS)
@@ -156,17 +165,29 @@ LINK_V10 cl_int CL_API_CALL clGetGLContextInfoKHR(const cl_context_properties *p
     return CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
 }
 
+static inline cl_command_queue with_flags(object *queue, cl_bitfield flags)
+{
+#ifndef MOCK_BARE
+    if (queue)
+        queue->flags = flags;
+#endif
+    return (cl_command_queue)queue;
+}
+
 LINK_OLD cl_command_queue CL_API_CALL clCreateCommandQueue(cl_context self, cl_device_id device,
                                                            cl_command_queue_properties flags, cl_int *errcode_ret)
 {
-    return created(ENTER(self, "flags=%#x", (unsigned)flags), self, errcode_ret);
+    return with_flags(created(ENTER(self, "flags=%#x", (unsigned)flags), self, errcode_ret), flags);
 }
 
 LINK_V20 cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_context self, cl_device_id device,
                                                                          const cl_queue_properties *properties,
                                                                          cl_int *errcode_ret)
 {
-    return created(ENTER(self, "%s", PROPERTIES(properties)), self, errcode_ret);
+    cl_bitfield flags = 0;
+    for (const cl_queue_properties *property = properties; property && *property; property += 2)
+        flags |= *property == CL_QUEUE_PROPERTIES ? property[1] : 0;
+    return with_flags(created(ENTER(self, "%s", PROPERTIES(properties)), self, errcode_ret), flags);
 }
 
 #define MEMORY_FORMAT "flags=%#x host=%#x"

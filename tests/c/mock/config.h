@@ -38,6 +38,18 @@
 #define MOCK_REENTER 0
 #endif
 
+#ifdef MOCK_ADRENO
+#define MOCK_SUFFIX "QCOM"
+#ifndef MOCK_VENDOR_EXTENSIONS
+#define MOCK_VENDOR_EXTENSIONS " cl_qcom_ml_ops cl_qcom_recordable_queues cl_qcom_perf_hint cl_qcom_priority_hint"
+#endif
+#else
+#define MOCK_SUFFIX MOCK_NAME
+#endif
+#ifndef MOCK_VENDOR_EXTENSIONS
+#define MOCK_VENDOR_EXTENSIONS ""
+#endif
+
 #define IS_ICD (MOCK_KIND == ICD_1 || MOCK_KIND == ICD_2)
 
 /* The OpenCL version from which the driver has each group of functions. */

@@ -2,6 +2,9 @@
  * This file holds the ways in: the dispatch table, both ICD protocols and Pixel's.
  */
 #include "behaviour.h"
+#ifdef MOCK_ADRENO
+#include "adreno.h"
+#endif
 
 #ifndef _WIN32
 #include <dlfcn.h>
@@ -152,6 +155,10 @@ static void *extension_function(const object *platform, const char *name)
         return (void *)(platform == platforms ? terminate_on_first : terminate_on_other);
     if (!strcmp(name, "clPrivate" MOCK_NAME))
         return (void *)private_function;
+#ifdef MOCK_ADRENO
+    if (strstr(name, "QCOM"))
+        return adreno_function(name);
+#endif
     return strstr(name, "KHR") || strstr(name, "EXT") ? core_function(name) : NULL;
 }
 

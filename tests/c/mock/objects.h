@@ -23,6 +23,7 @@ typedef struct object {
     struct object *device; /* of a context: its first */
     cl_uint device_count;
     cl_device_type type;
+    cl_bitfield flags; /* of a queue */
     int references;
     char name[256];
 } object;
