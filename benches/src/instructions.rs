@@ -26,9 +26,19 @@ const LOOK_UP: &str = "clGetExtensionFunctionAddressForPlatform";
 type Counts = BTreeMap<String, i64>;
 
 fn count(bench: &Bench, contender: &Contender, driver: &str, functions: &[&str]) -> Result<Counts> {
+    count_in("instructions", bench, contender, driver, functions)
+}
+
+fn count_in(
+    program: &str,
+    bench: &Bench,
+    contender: &Contender,
+    driver: &str,
+    arguments: &[&str],
+) -> Result<Counts> {
     let scratch = bench.kit.scratch()?;
     let mut command = contender.command("valgrind", bench.kit.path(driver), scratch.path())?;
-    if driver == kit::FULL {
+    if [kit::FULL, kit::ADRENO_FULL].contains(&driver) {
         command.env("CLSHIM_DRIVER", bench.kit.path(driver));
     }
     command.args([
@@ -37,7 +47,7 @@ fn count(bench: &Bench, contender: &Contender, driver: &str, functions: &[&str])
         "--combine-dumps=yes",
         "--callgrind-out-file=counts",
     ]);
-    output(command.arg(bench.kit.path("instructions")).args(functions))?;
+    output(command.arg(bench.kit.path(program)).args(arguments))?;
 
     let mut counts = Counts::new();
     for dump in fs::read_to_string(scratch.path().join("counts"))?
@@ -147,6 +157,31 @@ pub fn measure(bench: &Bench) -> Result<()> {
         );
         for name in &others {
             row(name, &[name], None);
+        }
+    }
+    table.print();
+    measure_clml(bench)
+}
+
+fn measure_clml(bench: &Bench) -> Result<()> {
+    let mut table = Table::new(
+        "Instructions added to a call through the driver's CLML 4.0 table, idle",
+        [&bench.shim.name],
+    );
+    for (kind, driver) in [("ICD", kit::ADRENO_ICD), ("full library", kit::ADRENO_FULL)] {
+        let count = |way| count_in("clml", bench, &bench.shim, driver, &[way]);
+        let direct = count("driver")?;
+        let functions: Vec<_> = direct.keys().map(String::as_str).collect();
+        for (way, limit) in [("table", 0), ("symbol", MOST_ADDED)] {
+            let mut added = count(way)?;
+            added
+                .iter_mut()
+                .for_each(|(name, count)| *count -= direct[name]);
+            table.row(
+                &format!("{kind}: {} functions by {way}", functions.len()),
+                [range(&added, &functions)],
+                &target(&added, &[], &functions, Some(limit)),
+            );
         }
     }
     table.print();

@@ -12,6 +12,8 @@ pub const LIBRARY: &str = "libOpenCL.so.1";
 pub const ICD_1: &str = "icd1.so";
 pub const ICD_2: &str = "icd2.so";
 pub const FULL: &str = "full.so";
+pub const ADRENO_ICD: &str = "adreno-icd.so";
+pub const ADRENO_FULL: &str = "adreno-full.so";
 
 pub struct Kit(PathBuf);
 
@@ -55,7 +57,9 @@ impl Kit {
         add(ICD_1, &Mock::icd("Bare").bare().build())?;
         add(ICD_2, &Mock::icd2("Bare").bare().build())?;
         add(FULL, &Mock::full("Bare").bare().build())?;
-        for name in ["calls", "instructions", "launches", "start"] {
+        add(ADRENO_ICD, &Mock::icd("Bare").adreno().bare().build())?;
+        add(ADRENO_FULL, &Mock::full("Bare").adreno().bare().build())?;
+        for name in ["calls", "clml", "instructions", "launches", "start"] {
             // Linked to the driver itself, a program asks for no symbol versions, and runs on any peer.
             let source = C::file(format!("benches/c/{name}.c"))
                 .unlinked()
