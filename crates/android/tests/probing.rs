@@ -49,15 +49,16 @@ impl Phone {
         Device { files: self, bits }
     }
 
-    fn paths(&self, bits: u32) -> Vec<PathBuf> {
+    fn paths(&self, bits: u32) -> Vec<String> {
         let probes = self.device(bits).probes().into_iter();
-        probes.filter(|probe| probe.is_absolute()).collect()
+        let paths = probes.filter(|probe| probe.is_absolute());
+        paths.map(|path| path.display().to_string()).collect()
     }
 
     /// Each probe fails in the linker's own words, unless `reasons` has another for it.
     fn diagnose(&self, seeker: Seeker, reasons: &[(&str, &str)]) -> Cause {
         let probes = self.device(64).probes();
-        let reason = |probe: &PathBuf| match reasons.iter().find(|(path, _)| probe == path) {
+        let reason = |probe: &PathBuf| match reasons.iter().find(|(path, _)| probe == *path) {
             Some((_, reason)) => reason.to_string(),
             None if self.entry(probe) == Entry::File => format!(
                 "dlopen failed: library {probe:?} needed or dlopened by \"/data/app/base.apk!/lib/arm64-v8a/\
@@ -94,6 +95,7 @@ fn each_vendors_library_is_tried_by_its_absolute_path() {
 fn the_shims_own_name_is_never_tried_bare_but_the_others_are() {
     let others: Vec<_> = library_names()
         .filter(|name| *name != "libOpenCL.so")
+        .map(Path::new)
         .collect();
     assert_eq!(phone(&[], "").device(64).probes(), others);
 }

@@ -86,7 +86,7 @@ fn a_relative_path_starts_in_the_apps_cache() {
         Path::new("/data/local/tmp/edits")
     );
     assert!(matches!(settings.record, Some(Place::Default)));
-    assert_eq!(settings.driver.unwrap().0, ["libmali.so"]);
+    assert_eq!(settings.driver.unwrap().0, [Path::new("libmali.so")]);
 }
 
 #[test]
