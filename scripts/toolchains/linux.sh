@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154
-# Linux: Zig links against an old glibc, GCC compiles C, and qemu runs foreign programs.
+# Linux: GCC and lld link against Zig's stubs of an old glibc, and qemu runs foreign programs.
 
 arch=${target%%-*}
 debian_arch=$(debian_architecture "$target")
@@ -11,11 +11,27 @@ find_cc() {
     cc=$arch-linux-gnu-gcc
 }
 
+# Zig makes these files whenever it links. It can't link the library itself, as it refuses some of lld's options.
+# GCC's unwinder needs a new glibc, so LLVM's takes its names.
+make_old_glibc() {
+    local library
+    echo 'int main(void) { return 0; }' >empty.c
+    ZIG_GLOBAL_CACHE_DIR=$PWD/zig ZIG_LOCAL_CACHE_DIR=$PWD/zig \
+        "$zig/zig" cc -target "${arch/i686/x86}-linux-gnu.$oldest_glibc" -O2 -s -fPIE -pie empty.c -lunwind -o zig/empty
+    cp zig/o/*/{Scrt1.o,lib*.so.[0-9],libc_nonshared.a,libunwind.a} .
+    rm -r zig empty.c
+    for library in lib*.so.[0-9]; do echo "INPUT($library)" >"${library%.*}"; done
+    echo 'GROUP(libc.so.6 libc_nonshared.a AS_NEEDED(-lld))' >libc.so
+    mv libunwind.a libgcc_eh.a
+    echo 'INPUT(-lgcc_eh)' >libgcc_s.so
+}
+
 find_linker() {
+    local glibc=$cache/glibc-$oldest_glibc-$arch
     find_zig
-    export CROSS_ZIG=$zig/zig CROSS_TRIPLE=${arch/i686/x86}-linux-gnu.$oldest_glibc
-    export ZIG_GLOBAL_CACHE_DIR=$cache/zig-cache ZIG_LOCAL_CACHE_DIR=$cache/zig-cache
-    linker=$toolchains/zig-cc
+    once "$glibc" make_old_glibc
+    linker=$cc
+    rustflags+=("-Clink-arg=-B$glibc" "-Clink-arg=-B$(lld_folder)" -Clink-arg=-fuse-ld=lld)
 }
 
 find_runner() {

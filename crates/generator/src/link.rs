@@ -59,9 +59,6 @@ fn bundled_lld() -> Result<Option<String>> {
     Ok(Path::new(&folder).is_dir().then_some(folder))
 }
 
-/// rustc's own script hides these, but Zig's linker reads only the last script that it is given.
-const RUST_SYMBOLS: &str = "  local: _R*; _ZN*; rust_*; __rust*;\n";
-
 fn version_script(manifest: &Manifest) -> Result<String> {
     let mut nodes: BTreeMap<&str, String> = BTreeMap::new();
     for (name, function) in manifest.exports() {
@@ -71,11 +68,7 @@ fn version_script(manifest: &Manifest) -> Result<String> {
     }
     let (mut script, mut parent) = (String::new(), "");
     for (version, names) in nodes {
-        let hidden = if parent.is_empty() { RUST_SYMBOLS } else { "" };
-        writeln!(
-            script,
-            "{version} {{\n  global:\n{names}{hidden}}} {parent};"
-        )?;
+        writeln!(script, "{version} {{\n  global:\n{names}}} {parent};")?;
         parent = version;
     }
     Ok(script)
