@@ -76,7 +76,51 @@ macro_rules! export {
     };
 }
 
-#[cfg(not(passes_words))]
+// x86 has no PC-relative loads, so `call` and `pop` stand in. The compiler would go through the
+// global offset table, and then makes no tail call.
+#[cfg(all(unix, target_arch = "x86"))]
+macro_rules! jumps {
+    (gated) => {
+        "mov 4(%esp), %ecx
+         call 3f
+      3: pop %eax
+         cmp {gates} + {offset} - 3b(%eax), %ecx
+         jbe 2f
+         mov (%ecx), %eax
+         jmp *{offset}(%eax)
+      2: jmp *{slots} + {offset} - 3b(%eax)"
+    };
+    (guarded) => {
+        concat!("cmpl $0, 4(%esp)\n je {entry}\n", jumps!(plain))
+    };
+    (plain) => {
+        "call 3f
+      3: pop %eax
+         jmp *{slots} + {offset} - 3b(%eax)"
+    };
+}
+
+#[cfg(all(unix, target_arch = "x86"))]
+macro_rules! export {
+    ($form:ident $version:literal $name:ident $abi:literal ($($argument:ident: $ty:ty),*) -> $returns:ty) => {
+        #[unsafe(naked)]
+        #[unsafe(no_mangle)]
+        pub unsafe extern $abi fn $name($($argument: $ty),*) -> $returns {
+            std::arch::naked_asm!(
+                $version,
+                jumps!($form),
+                "/* Not every form uses {gates} and {entry}. */",
+                gates = sym GATES,
+                slots = sym SLOTS,
+                offset = const id::$name.index() * size_of::<usize>(),
+                entry = sym entry::typed::$name::<{ Route::Program.number() }>,
+                options(att_syntax),
+            )
+        }
+    };
+}
+
+#[cfg(not(any(passes_words, all(unix, target_arch = "x86"))))]
 macro_rules! export {
     ($form:ident $version:literal $name:ident $abi:literal ($($argument:ident: $ty:ty),*) -> $returns:ty) => {
         #[unsafe(no_mangle)]

@@ -6,6 +6,6 @@ mod stubs;
 pub use stubs::{STUB_BYTES, address, stubs};
 
 #[cfg(not(passes_words))]
-mod typed;
+pub mod typed;
 #[cfg(not(passes_words))]
 pub use typed::address;

@@ -18,7 +18,7 @@ pub const fn address(route: Route, function: Function) -> *const () {
 
 macro_rules! entry {
     ($name:ident $abi:literal ($($argument:ident: $ty:ty),*) -> $returns:tt) => {
-        unsafe extern $abi fn $name<const ROUTE: u8>($($argument: $ty),*) -> $returns {
+        pub unsafe extern $abi fn $name<const ROUTE: u8>($($argument: $ty),*) -> $returns {
             // SAFETY: these are the program's arguments.
             let _returned = unsafe { pipeline::enter(ROUTE, id::$name, &[$($argument as u64),*], 0) };
             entry!(_returned as $returns)
