@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Lays out a build as an SDK that works from any folder. Reads $root, $target, $profile, $system and $headers.
 
-version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
+version=$(sed -n '/^\[workspace.package\]/,/^$/s/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml")
 
 target_folder() { cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'; }
 

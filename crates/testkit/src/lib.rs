@@ -27,6 +27,7 @@ pub mod paths;
 pub mod real;
 mod recorded;
 mod run;
+pub mod sdk;
 mod target;
 
 pub use compile::C;

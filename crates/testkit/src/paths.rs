@@ -38,19 +38,11 @@ pub fn build() -> &'static Path {
     &BUILD
 }
 
-/// Builds the library and the command for one of the targets of `scripts/cross`, and gives their folder.
-pub fn cross_build(triple: &str) -> PathBuf {
+/// The Cargo profile of the build under test.
+pub fn profile() -> String {
     let named = env::var_os("SHIM_TEST_BUILD").map(PathBuf::from);
     let folder = named.as_deref().and_then(|it| it.file_name()?.to_str());
-    let folder = folder.unwrap_or("release");
-    let profile = if folder == "debug" { "dev" } else { folder };
-    let packages = ["--package", "clshim", "--package", "clshim-cli"];
-    tool_output(
-        script("cross")
-            .args([triple, "build", "--profile", profile])
-            .args(packages),
-    );
-    target().join(triple).join(folder)
+    folder.unwrap_or("release").replace("debug", "dev")
 }
 
 /// One of the scripts in `scripts`.
@@ -105,16 +97,23 @@ pub fn made_once(group: &str, key: impl Hash, make: impl FnOnce(&Path)) -> PathB
     let mut hasher = DefaultHasher::new();
     key.hash(&mut hasher);
     let folder = kept(group).join(format!("{:016x}", hasher.finish()));
-    let lock = File::create(folder.with_extension("lock")).unwrap();
+    locked(&folder.with_extension("lock"), || {
+        if !folder.exists() {
+            let unfinished = tempfile::tempdir_in(kept(group)).unwrap();
+            make(unfinished.path());
+            fs::rename(unfinished.keep(), &folder).unwrap();
+        }
+    });
+    folder
+}
+
+/// Does `work` while no other thread or process does any under the same lock file.
+pub fn locked(file: &Path, work: impl FnOnce()) {
+    let lock = File::create(file).unwrap();
     lock.lock().unwrap();
-    if !folder.exists() {
-        let unfinished = tempfile::tempdir_in(kept(group)).unwrap();
-        make(unfinished.path());
-        fs::rename(unfinished.keep(), &folder).unwrap();
-    }
+    work();
     // A child that another thread is starting shares the lock until it execs, so closing is not enough.
     lock.unlock().unwrap();
-    folder
 }
 
 /// What a build tool prints. It has to succeed.

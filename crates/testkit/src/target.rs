@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::paths;
+use crate::{paths, sdk};
 
 /// The default is the host. Set the fields for a cross compiler with qemu or Wine.
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ impl Default for Target {
 }
 
 impl Target {
-    /// One of the targets of `scripts/cross`, with the shim built for it in the profile of the build under test.
+    /// One of the targets of `scripts/cross`, with the shim from its [SDK](sdk::made_for).
     pub fn cross(triple: &str) -> Self {
         let runner = paths::tool_output(paths::script("cross").args([triple, "runner"]));
         Self {
@@ -42,15 +42,15 @@ impl Target {
     pub fn cross_without_runner(triple: &str) -> Self {
         let windows = triple.contains("-windows-");
         let file = match triple {
-            _ if windows => "OpenCL.dll",
-            _ if triple.ends_with("-darwin") => "libOpenCL.dylib",
-            _ => "libOpenCL.so",
+            _ if windows => "bin/OpenCL.dll",
+            _ if triple.ends_with("-darwin") => "lib/libOpenCL.dylib",
+            _ => "lib/libOpenCL.so",
         };
         let script = paths::root().join("scripts/cross").display().to_string();
         Self {
             compiler: vec![script, triple.into(), "cc".into()],
             runner: Vec::new(),
-            library: Some(paths::cross_build(triple).join(file)),
+            library: Some(sdk::made_for(triple).join(file)),
             windows,
         }
     }
