@@ -25,6 +25,8 @@ mod observe;
 
 mod policy;
 
+mod programs;
+
 mod qcom;
 
 mod exports;

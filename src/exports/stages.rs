@@ -4,7 +4,7 @@ use super::gates;
 use crate::call::{Stage, Watch};
 use crate::driver::clml;
 use crate::host::{self, Once, diagnostics};
-use crate::{observe, os, policy, qcom};
+use crate::{observe, os, policy, programs, qcom};
 
 /// From the program to the driver.
 pub static STAGES: &[Stage] = &[
@@ -14,6 +14,7 @@ pub static STAGES: &[Stage] = &[
     qcom::labels::STAGE,
     policy::tracking::STAGE,
     observe::device_time::STAGE,
+    programs::STAGE,
     qcom::hints::STAGE,
     policy::select::STAGE,
     policy::lookup::STAGE,

@@ -76,3 +76,16 @@ static inline cl_kernel build_kernel(session s, const char *source, const char *
     CHECK(clReleaseProgram(program));
     return kernel;
 }
+
+/* Runs one work-item of a kernel whose first parameter is a `global int *`, and gives what it wrote there. */
+static inline cl_int run_for_int(session s, cl_kernel kernel)
+{
+    const size_t one = 1;
+    cl_int result = 0;
+    cl_mem out = CREATE(clCreateBuffer, s.context, CL_MEM_WRITE_ONLY, sizeof result, NULL);
+    CHECK(clSetKernelArg(kernel, 0, sizeof out, &out));
+    CHECK(clEnqueueNDRangeKernel(s.queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL));
+    CHECK(clEnqueueReadBuffer(s.queue, out, CL_TRUE, 0, sizeof result, &result, 0, NULL, NULL));
+    CHECK(clReleaseMemObject(out));
+    return result;
+}

@@ -1,0 +1,88 @@
+//! What the settings do to program builds: extra options, dump and replace. See docs/programs.md.
+#![allow(non_upper_case_globals)]
+
+mod build;
+mod dump;
+mod files;
+mod lifetime;
+mod source;
+mod table;
+
+use crate::abi::Outcome;
+use crate::api::{Function, id};
+use crate::call::{Call, Stage, Watch};
+use crate::driver::loader;
+use crate::host::{Once, peek, settings};
+use crate::policy::lookup;
+
+pub const STAGE: Stage = Stage::new(start, run);
+
+static WATCH: Once<Watch> = Once::new();
+
+const BUILDS: &[Function] = &[id::clBuildProgram, id::clCompileProgram];
+
+/// What it takes to know each program's source for as long as the program lives.
+const LIFETIMES: &[Function] = &[
+    id::clCreateProgramWithSource,
+    id::clCreateProgramWithIL,
+    id::clRetainProgram,
+    id::clReleaseProgram,
+    id::clGetProgramInfo,
+    id::clGetProgramBuildInfo,
+    id::clCreateKernel,
+    id::clCreateKernelsInProgram,
+    id::clCloneKernel,
+    id::clRetainKernel,
+    id::clReleaseKernel,
+    id::clGetExtensionFunctionAddress,
+    id::clGetExtensionFunctionAddressForPlatform,
+];
+
+fn start(watch: Watch) {
+    let settings = settings();
+    if settings.dump.is_some() || settings.replace.is_some() {
+        WATCH.get_or_make(|| watch);
+        watch.add(LIFETIMES);
+        watch.add(BUILDS);
+        dump::start();
+    } else if settings.build_options.is_some() {
+        watch.add(BUILDS);
+    }
+}
+
+fn watch(function: Function, is_watched: bool) {
+    if let Some(watch) = WATCH.get() {
+        watch.set(function, is_watched);
+    }
+}
+
+fn run(call: &Call) -> Outcome {
+    match call.args.function {
+        id::clCreateProgramWithSource
+        | id::clCreateProgramWithIL
+        | id::clCreateProgramWithILKHR => source::create_program(call),
+        id::clBuildProgram | id::clCompileProgram => build::run(call),
+        id::clRetainProgram | id::clRetainKernel => lifetime::retain(call),
+        id::clReleaseProgram | id::clReleaseKernel => lifetime::release(call),
+        id::clCreateKernel | id::clCreateKernelsInProgram => lifetime::create_kernels(call),
+        id::clCloneKernel => lifetime::clone_kernel(call),
+        id::clGetProgramInfo => lifetime::program_info(call),
+        id::clGetProgramBuildInfo => {
+            dump::write_log(call.args.raw(0) as usize);
+            call.proceed()
+        }
+        _ => look_up(call),
+    }
+}
+
+/// Watching an extension's function from the start would have every object tracked, and so take
+/// launches off the idle path.
+fn look_up(call: &Call) -> Outcome {
+    let name = call.args.words().last().map_or(0, |name| *name as usize);
+    let function = peek::text(name, loader::LONGEST_NAME).and_then(Function::named);
+    if function != Some(id::clCreateProgramWithILKHR) {
+        return call.proceed();
+    }
+    watch(id::clCreateProgramWithILKHR, true);
+    (lookup::STAGE.run)(call)
+}
