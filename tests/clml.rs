@@ -1,29 +1,9 @@
 //! CLML on the mock Adreno: its tables, plain symbols and versions, and the ways in which real drivers stray.
 
-use std::path::PathBuf;
-
-use clshim_testkit::clml::{self, FUNCTIONS, VERSIONS};
+use clshim_testkit::clml::{self, FUNCTIONS, VERSIONS, adrenos, main_with, on_each_adreno};
 use clshim_testkit::{C, Mock, Outcome, Run, Target, Way, drivers};
 
 const IDLE_AND_TRACED: [(&str, &str); 2] = [("0", "driver's"), ("1", "shim's")];
-
-/// A phone's `libOpenCL.so`, whose own calls bind to the shim, and `libOpenCL_adreno.so`.
-fn adrenos() -> [PathBuf; 2] {
-    [Mock::full("Adreno").interposable(), Mock::icd("Adreno")].map(|it| it.adreno().build())
-}
-
-fn on_each_adreno(program: C) -> [Run; 2] {
-    let run = Run::new(clml::client(program).program()).capture_output();
-    adrenos().map(|driver| run.clone().named_drivers([driver]))
-}
-
-/// The statements of `main`, with a session `s`.
-fn main_with(body: &str) -> C {
-    C::text(format!(
-        "#include \"adreno_client.h\"\n#include <clshim/qcom.h>
-         int main(void) {{ session s = open_platform(0);\n#line 1\n{body}\nreturn 0; }}"
-    ))
-}
 
 /// What the mock logged after this word.
 fn logged<'a>(outcome: &'a Outcome, word: &str) -> Vec<&'a str> {

@@ -1,4 +1,6 @@
-//! The test of CLML's tables, on the mock Adreno. Neither side of it comes from the manifest.
+//! Clients of the mock Adreno, and the test of CLML's tables. Neither side of that comes from the manifest.
+
+use std::path::PathBuf;
 
 use crate::{C, Mock, Outcome, Run, Target};
 
@@ -16,6 +18,25 @@ pub const FUNCTIONS: usize = 83;
 /// Makes a source able to include `<clshim/qcom.h>` and call what it declares.
 pub fn client(source: C) -> C {
     source.include("include").linked_to_shim()
+}
+
+/// A phone's `libOpenCL.so`, whose own calls bind to the shim, and `libOpenCL_adreno.so`.
+pub fn adrenos() -> [PathBuf; 2] {
+    [Mock::full("Adreno").interposable(), Mock::icd("Adreno")].map(|it| it.adreno().build())
+}
+
+/// The program on each of them, with the shim's text captured.
+pub fn on_each_adreno(program: C) -> [Run; 2] {
+    let run = Run::new(client(program).program()).capture_output();
+    adrenos().map(|driver| run.clone().named_drivers([driver]))
+}
+
+/// The statements of `main`, with a session `s`.
+pub fn main_with(body: &str) -> C {
+    C::text(format!(
+        "#include \"adreno_client.h\"\n#include <clshim/qcom.h>
+         int main(void) {{ session s = open_platform(0);\n#line 1\n{body}\nreturn 0; }}"
+    ))
 }
 
 /// The versions of a driver whose newest is this one, for `MOCK_CLML`.

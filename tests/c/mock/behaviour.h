@@ -190,6 +190,17 @@ LINK_V20 cl_command_queue CL_API_CALL clCreateCommandQueueWithProperties(cl_cont
     return with_flags(created(ENTER(self, "%s", PROPERTIES(properties)), self, errcode_ret), flags);
 }
 
+/* Only the Adreno has times. Each stage of a command takes 10 ns. */
+LINK_V10 cl_int CL_API_CALL clGetEventProfilingInfo(cl_event self, cl_profiling_info name, QUERY_PARAMETERS)
+{
+    TRY(ENTER(self, ""));
+#ifdef MOCK_ADRENO
+    return ANSWER(cl_ulong, 1000 + 10 * (name - CL_PROFILING_COMMAND_QUEUED));
+#else
+    return CL_INVALID_VALUE;
+#endif
+}
+
 #define MEMORY_FORMAT "flags=%#x host=%#x"
 #define MEMORY_ARGUMENTS (unsigned)flags, (unsigned)(uintptr_t)host
 

@@ -66,8 +66,7 @@ QUERY(V10, clGetEventInfo, cl_event self, cl_event_info param_name, size_t param
     size_t *param_value_size_ret)
 RETAIN(V10, clRetainEvent, cl_event)
 RELEASE(V10, clReleaseEvent, cl_event)
-QUERY(V10, clGetEventProfilingInfo, cl_event self, cl_profiling_info param_name, size_t param_value_size,
-    void *param_value, size_t *param_value_size_ret)
+CUSTOM(V10, clGetEventProfilingInfo)
 ACCEPT(V10, clFlush, cl_command_queue self)
 ACCEPT(V10, clFinish, cl_command_queue self)
 ENQUEUE(V10, clEnqueueReadBuffer, cl_command_queue self, cl_mem buffer, cl_bool blocking_read, size_t offset,
