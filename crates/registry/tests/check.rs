@@ -1,7 +1,8 @@
 //! The check, on the real manifest and a small registry that is changed in one place at a time.
 
 use std::fs;
-use std::process::Command;
+
+use clshim_registry::Report;
 
 const REGISTRY: &str = r#"<registry>
   <types>
@@ -28,24 +29,17 @@ const REGISTRY: &str = r#"<registry>
   <feature number="1.1"><require><command name="clSetMemObjectDestructorCallback"/></require></feature>
 </registry>"#;
 
-/// The exit status, and all that it printed.
-fn check(registry: &str) -> (i32, String) {
+fn check(registry: &str) -> Result<Report, String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, registry).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_check-manifest"));
-    command.arg(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../cl_exports.toml"
-    ));
-    let output = command.arg(file.path()).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat());
-    (output.status.code().unwrap(), text.unwrap())
+    let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/../../cl_exports.toml");
+    clshim_registry::check(manifest.as_ref(), file.path()).map_err(|error| error.to_string())
 }
 
 #[test]
 fn a_registry_that_agrees_passes_and_the_rest_is_called_unchecked() {
-    let (status, text) = check(REGISTRY);
-    assert_eq!(status, 0, "{text}");
+    let Report { differences, text } = check(REGISTRY).unwrap();
+    assert_eq!(differences, 0, "{text}");
     assert!(text.ends_with("functions: 1, constants: 3, differences: 0\n"));
     assert!(text.contains("not checked: cl_qcom_ml_ops (89)"), "{text}");
 }
@@ -94,8 +88,8 @@ fn each_kind_of_difference_is_named() {
             "the registry {usize, u32}",
         ),
     ] {
-        let (status, text) = check(&REGISTRY.replace(old, new));
-        assert_eq!(status, 1, "{text}");
+        let Report { differences, text } = check(&REGISTRY.replace(old, new)).unwrap();
+        assert_eq!(differences, 1, "{text}");
         assert!(
             text.contains(message) && text.ends_with("differences: 1\n"),
             "{text}"
@@ -107,10 +101,9 @@ fn each_kind_of_difference_is_named() {
 fn a_file_that_is_no_registry_is_refused() {
     for (text, message) in [
         ("<html/>", "not an OpenCL registry"),
-        (&REGISTRY[..100], "check-manifest: /"),
+        ("<registry>", "never closed"),
     ] {
-        let (status, printed) = check(text);
-        assert_eq!(status, 2);
+        let printed = check(text).err().unwrap();
         assert!(printed.contains(message), "{printed}");
     }
 }
