@@ -8,7 +8,20 @@ find_cc() {
     cc=$arch-w64-mingw32-gcc
 }
 
-find_linker() { linker=$cc; }
+# Rust's standard library imports ProcessPrng from a DLL that Wine 8.0 lacks, and nothing would load there.
+# RtlGenRandom takes the same arguments. Its import has to come first, which only a wrapper can arrange.
+make_linker() {
+    printf '%s\n' 'LIBRARY advapi32.dll' EXPORTS 'ProcessPrng == SystemFunction036' >random.def
+    "$arch-w64-mingw32-dlltool" --no-leading-underscore --input-def random.def --output-lib random.a
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\nexec %s -Wl,--whole-archive "${0%%/*}/random.a" -Wl,--no-whole-archive "$@"\n' "$cc" >gcc
+    chmod +x gcc
+}
+
+find_linker() {
+    once "$cache/mingw-linker-$arch" make_linker
+    linker=$cache/mingw-linker-$arch/gcc
+}
 
 # Installing wine32 would bring in a second architecture of some hundred packages. Unpacking it is enough.
 unpack_wine32() {
