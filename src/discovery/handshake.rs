@@ -79,33 +79,38 @@ fn platforms_of(driver: &impl Queries) -> Result<Vec<usize>, Refusal> {
     )))
 }
 
+/// As in the Khronos loader, a bad platform hides none of the library's others.
 pub fn as_icd(library: &'static Library) -> Result<Vec<Driver>, Refusal> {
     let entry = IcdEntry(library);
-    let mut drivers = Vec::new();
+    let (mut drivers, mut problem) = (Vec::new(), "");
     for platform in platforms_of(&entry)? {
-        let table = peek::read::<usize>(platform)
-            .and_then(|table| Some((table, peek::read::<u32>(table)?)));
-        let protocol = match table.ok_or("its platform has no dispatch table") {
-            Ok((_, ICD2_TAG)) => install_table(&entry, platform),
-            Ok((table, _)) => Ok(Protocol::Icd {
-                platform,
-                table,
-                is_version_2: false,
-            }),
-            Err(problem) => Err(problem),
-        };
-        let driver = Driver::new(
-            library,
-            protocol.map_err(|problem| Refusal::Failed(problem.into()))?,
-        );
-        if driver.function(id::clGetPlatformInfo).is_none() {
-            return Err(Refusal::Failed(
-                "its dispatch table has no clGetPlatformInfo of its own".into(),
-            ));
+        match icd_platform(&entry, platform) {
+            Ok(driver) => drivers.push(driver),
+            Err(reason) => problem = reason,
         }
-        drivers.push(driver);
     }
-    Ok(drivers)
+    match drivers.is_empty() {
+        true => Err(Refusal::Failed(problem.into())),
+        false => Ok(drivers),
+    }
+}
+
+fn icd_platform(icd: &IcdEntry, platform: usize) -> Result<Driver, &'static str> {
+    let table =
+        peek::read::<usize>(platform).and_then(|table| Some((table, peek::read::<u32>(table)?)));
+    let protocol = match table.ok_or("its platform has no dispatch table")? {
+        (_, ICD2_TAG) => install_table(icd, platform)?,
+        (table, _) => Protocol::Icd {
+            platform,
+            table,
+            is_version_2: false,
+        },
+    };
+    let driver = Driver::new(icd.0, protocol);
+    driver
+        .function(id::clGetPlatformInfo)
+        .ok_or("its dispatch table has no clGetPlatformInfo of its own")?;
+    Ok(driver)
 }
 
 /// In cl_khr_icd 2.0 the loader builds the table, and each object points at it.

@@ -3,8 +3,10 @@
 mod driver;
 mod handshake;
 mod library;
+#[cfg_attr(windows, allow(dead_code))] // Windows has no vendors or layers folders.
 pub mod list_files;
 mod search;
+#[cfg_attr(windows, allow(dead_code))]
 mod vendors;
 
 #[cfg(target_os = "android")]
@@ -28,6 +30,10 @@ pub use search::{Found, library_being_started};
 pub use system::layers;
 
 use crate::host::Once;
+
+/// Whether the default platform stands in for a null one, and for one that a context's properties
+/// leave out. ocl-icd does that. Windows' loader does it only when there are no properties at all.
+pub const REPLACES_NULL_PLATFORM: bool = !cfg!(windows);
 
 /// A library that may be a driver.
 pub struct Candidate {

@@ -8,7 +8,7 @@ use clshim_format::schema::{Access, Parameter};
 use super::{equivalents, routed};
 use crate::abi::{Calls, Outcome, Source, invoke};
 use crate::api::{Arguments, Function, Kind, args, cl, id, kind};
-use crate::discovery::{self, Driver, Found, dispatch_table, slot_of};
+use crate::discovery::{self, Driver, Found, REPLACES_NULL_PLATFORM, dispatch_table, slot_of};
 use crate::host::peek;
 use crate::objects;
 
@@ -129,6 +129,7 @@ unsafe fn call_icd(found: &Found, args: Arguments) -> Outcome {
     {
         Some(Some(named)) if found.driver_of_platform(named).is_some() => named,
         Some(Some(_)) => return Outcome::new(cl::CL_INVALID_PLATFORM, Source::Shim),
+        Some(None) if picking.is_none() && !REPLACES_NULL_PLATFORM && args.raw(0) != 0 => 0,
         Some(None) if picking.is_none() => found.default_platform,
         _ => handle_of(args),
     };
@@ -144,6 +145,7 @@ unsafe fn call_icd(found: &Found, args: Arguments) -> Outcome {
         if handle == 0 && !has_no_handle {
             if picking.is_some_and(|first| Kind::of(first) == kind::PLATFORM)
                 && found.default_platform != 0
+                && REPLACES_NULL_PLATFORM
             {
                 return args.with(&[(0, found.default_platform as u64)], |args| {
                     call_icd(found, args)

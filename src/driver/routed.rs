@@ -51,7 +51,7 @@ unsafe fn named_platform(properties: usize) -> Option<usize> {
             property = property.add(1);
         }
     }
-    None
+    (!discovery::REPLACES_NULL_PLATFORM).then_some(0)
 }
 
 #[inline(always)]

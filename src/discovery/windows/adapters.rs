@@ -11,7 +11,7 @@ use windows_sys::Wdk::Graphics::Direct3D::{
     D3DKMT_ADAPTERINFO, D3DKMT_CLOSEADAPTER, D3DKMT_ENUMADAPTERS2, D3DKMT_QUERYADAPTERINFO,
     KMTQAITYPE_QUERYREGISTRY,
 };
-use windows_sys::Win32::Foundation::LUID;
+use windows_sys::Win32::Foundation::{LUID, STATUS_BUFFER_TOO_SMALL};
 use windows_sys::Win32::System::Registry::{REG_MULTI_SZ, REG_SZ};
 use windows_sys::core::GUID;
 
@@ -41,19 +41,15 @@ pub fn drivers_before(value: &str, others: Vec<Registration>) -> Vec<Registratio
 }
 
 fn drivers(value: &str) -> Option<Vec<(AdapterId, Registration)>> {
-    // SAFETY: these are the functions' types. The list has the room that was asked for.
+    // SAFETY: these are the functions' types.
     unsafe {
+        // It came with Windows 10 1803, as did the query for the registry.
+        system_function::<fn()>("gdi32.dll", c"D3DKMTSubmitPresentBltToHwQueue")?;
         let list: Thunk<D3DKMT_ENUMADAPTERS2> =
             system_function("gdi32.dll", c"D3DKMTEnumAdapters2")?;
         let ask = system_function("gdi32.dll", c"D3DKMTQueryAdapterInfo")?;
         let close: Thunk<D3DKMT_CLOSEADAPTER> =
             system_function("gdi32.dll", c"D3DKMTCloseAdapter")?;
-        let mut request = D3DKMT_ENUMADAPTERS2::default();
-        (list(&mut request) >= 0).then_some(())?;
-        let mut adapters = vec![D3DKMT_ADAPTERINFO::default(); request.NumAdapters as usize];
-        request.pAdapters = adapters.as_mut_ptr();
-        (list(&mut request) >= 0).then_some(())?;
-        adapters.truncate(request.NumAdapters as usize);
         let driver = |(index, adapter): (usize, D3DKMT_ADAPTERINFO)| {
             let (hAdapter, id) = (adapter.hAdapter, adapter.AdapterLuid);
             let mut kinds = [REG_SZ, REG_MULTI_SZ].into_iter();
@@ -63,12 +59,31 @@ fn drivers(value: &str) -> Option<Vec<(AdapterId, Registration)>> {
             Some(((id.LowPart, id.HighPart), entry))
         };
         Some(
-            adapters
+            open_adapters(list)?
                 .into_iter()
                 .enumerate()
                 .filter_map(driver)
                 .collect(),
         )
+    }
+}
+
+fn open_adapters(list: Thunk<D3DKMT_ENUMADAPTERS2>) -> Option<Vec<D3DKMT_ADAPTERINFO>> {
+    loop {
+        let (mut request, mut adapters) = (D3DKMT_ENUMADAPTERS2::default(), Vec::new());
+        // SAFETY: without a list, it gives only their number.
+        let mut status = unsafe { list(&mut request) };
+        if status >= 0 {
+            adapters.resize(request.NumAdapters as usize, D3DKMT_ADAPTERINFO::default());
+            request.pAdapters = adapters.as_mut_ptr();
+            // SAFETY: the list has that much room.
+            status = unsafe { list(&mut request) };
+        }
+        // Otherwise an adapter arrived meanwhile.
+        if status != STATUS_BUFFER_TOO_SMALL {
+            adapters.truncate(request.NumAdapters as usize);
+            return (status >= 0).then_some(adapters);
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod devices;
 mod package;
 mod registry;
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use log::info;
@@ -17,7 +18,7 @@ pub const SORTS_PLATFORMS: bool = false;
 
 const VENDORS: &str = r"SOFTWARE\Khronos\OpenCL\Vendors";
 const LAYERS: &str = r"SOFTWARE\Khronos\OpenCL\Layers";
-const DEPENDS_ON_WORKING_DIRECTORY: &str = "a registered path must not be relative";
+const NOT_FOUND: &str = "it was not found beside the program, in System32 or on PATH";
 
 /// A driver that the system knows of.
 struct Registration {
@@ -30,11 +31,11 @@ struct Registration {
 
 impl Registration {
     fn new(library: PathBuf, place: String) -> Self {
-        let problem = (!is_same_everywhere(&library)).then_some(DEPENDS_ON_WORKING_DIRECTORY);
+        let anchored = anchor(&library);
         Registration {
-            library,
+            problem: anchored.is_none().then_some(NOT_FOUND),
+            library: anchored.unwrap_or(library),
             place,
-            problem,
         }
     }
 
@@ -44,9 +45,22 @@ impl Registration {
     }
 }
 
-/// Whether it is a full path or a bare name, which is searched for.
-fn is_same_everywhere(library: &Path) -> bool {
-    library.has_root() || library.file_name() == Some(library.as_os_str())
+/// The full form of a registered path. Windows would also look in the working directory, where a
+/// name left over from an old driver would match anyone's file.
+fn anchor(library: &Path) -> Option<PathBuf> {
+    if library.has_root() {
+        return Some(library.into());
+    }
+    let mut name = library.to_path_buf();
+    if name.extension().is_none() {
+        name.set_extension("dll");
+    }
+    let program = env::current_exe().unwrap_or_default();
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = [program.with_file_name(""), os::system_folder()];
+    let folders = folders.into_iter().chain(env::split_paths(&path));
+    let mut places = folders.map(|folder| folder.join(&name));
+    places.find(|place| place.is_absolute() && place.exists())
 }
 
 /// The value that names a device's driver for programs of this width.
@@ -72,8 +86,6 @@ fn vendors_key() -> impl Iterator<Item = Registration> {
 
 pub fn listing() -> Listing {
     let mut listing = Listing::from_filenames();
-    // The Khronos loader ignores these variables here, so they must hide none of its drivers.
-    listing.add_chosen_vendors("");
     let mut others = devices::drivers(driver_value());
     others.extend(package::driver());
     others.extend(vendors_key());
@@ -99,23 +111,21 @@ pub fn probes() -> Vec<PathBuf> {
     vec![os::system_folder().join("OpenCL.dll")]
 }
 
-/// The registry's, lowest value first, and then those that variables name.
+/// The registry's, lowest value first, and then those of the variable.
 pub fn layers() -> Vec<PathBuf> {
     let (mut ranks, mut layers) = (Vec::new(), Vec::new());
     for (name, rank) in registry::numbers(LAYERS) {
         let layer = PathBuf::from(name);
-        match rank {
-            None => info!("layer {layer:?}: refused: its value is not a DWORD"),
-            Some(_) if !is_same_everywhere(&layer) => {
-                info!("layer {layer:?}: refused: {DEPENDS_ON_WORKING_DIRECTORY}")
-            }
-            Some(rank) => {
+        match (rank, anchor(&layer)) {
+            (None, _) => info!("layer {layer:?}: refused: its value is not a DWORD"),
+            (_, None) => info!("layer {layer:?}: refused: {NOT_FOUND}"),
+            (Some(rank), Some(layer)) => {
                 let place = ranks.partition_point(|other| *other <= rank);
                 ranks.insert(place, rank);
                 layers.insert(place, layer);
             }
         }
     }
-    layers.append(&mut vendors::layers(""));
+    layers.append(&mut vendors::libraries_in("OPENCL_LAYERS"));
     layers
 }

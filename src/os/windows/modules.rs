@@ -2,15 +2,16 @@
 
 use std::ffi::CStr;
 use std::path::{Path, PathBuf};
-use std::{env, io, ptr};
+use std::{io, ptr};
 
-use windows_sys::Win32::Foundation::{ERROR_BAD_EXE_FORMAT, ERROR_MOD_NOT_FOUND, HMODULE};
+use windows_sys::Win32::Foundation::{
+    ERROR_BAD_EXE_FORMAT, ERROR_INVALID_PARAMETER, ERROR_MOD_NOT_FOUND, HMODULE,
+};
 use windows_sys::Win32::System::Diagnostics::Debug::{SEM_FAILCRITICALERRORS, SetThreadErrorMode};
 use windows_sys::Win32::System::LibraryLoader::{
-    AddDllDirectory, GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN,
-    GetModuleFileNameW, GetModuleHandleExW, GetProcAddress, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS,
-    LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR, LOAD_LIBRARY_SEARCH_SYSTEM32, LoadLibraryExW,
-    RemoveDllDirectory,
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleFileNameW,
+    GetModuleHandleExW, GetProcAddress, LOAD_LIBRARY_SEARCH_SYSTEM32,
+    LOAD_WITH_ALTERED_SEARCH_PATH, LoadLibraryExW,
 };
 use windows_sys::Win32::System::Memory::{
     MEM_IMAGE, PAGE_EXECUTE, PAGE_EXECUTE_READ, PAGE_EXECUTE_READWRITE, PAGE_EXECUTE_WRITECOPY,
@@ -85,45 +86,28 @@ fn load(name: &[u16], flags: u32) -> io::Result<HMODULE> {
     }
 }
 
-/// Some drivers find the DLLs that they need through `PATH`. The only flags that search it also
-/// search the working directory, so its folders are added one by one, for this load alone.
-fn load_with_path(name: &[u16], flags: u32) -> io::Result<HMODULE> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders = [system_folder()].into_iter().chain(env::split_paths(&path));
-    let folders: Vec<_> = folders.filter(|folder| folder.is_absolute()).collect();
-    // SAFETY: the name ends at a zero.
-    let add = |folder| unsafe { AddDllDirectory(wide(folder).as_ptr()) };
-    // The last to be added is searched first.
-    let cookies: Vec<_> = folders.iter().rev().map(add).collect();
-    let loaded = load(name, flags);
-    for cookie in cookies.into_iter().filter(|cookie| !cookie.is_null()) {
-        // SAFETY: it was added above.
-        unsafe { RemoveDllDirectory(cookie) };
-    }
-    loaded
-}
-
-/// Loads a driver or layer. Neither a bare name nor a DLL that it needs is looked for in the
-/// working directory.
+/// Loads a driver or layer with the Khronos loader's flags, so that it gets the same DLLs: those in
+/// its own folder, and not those of the same names beside the program.
 pub fn open_library(path: &Path) -> Result<libloading::Library, String> {
     let is_bare = path.file_name() == Some(path.as_os_str());
-    let (name, flags) = match is_bare {
-        true => (wide(path), LOAD_LIBRARY_SEARCH_DEFAULT_DIRS),
-        false => (
-            wide(std::path::absolute(path).map_err(|error| error.to_string())?),
-            LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR,
-        ),
-    };
+    let file = std::path::absolute(path).ok();
+    let file = file.filter(|file| !is_bare && file.exists());
     let code = |error: &io::Error| error.raw_os_error().unwrap_or(0) as u32;
-    let loaded = load(&name, flags).or_else(|error| match code(&error) {
-        ERROR_MOD_NOT_FOUND if is_bare || path.exists() => load_with_path(&name, flags),
-        _ => Err(error),
-    });
+    let loaded = match &file {
+        Some(file) => load(&wide(file), LOAD_WITH_ALTERED_SEARCH_PATH).or_else(|error| {
+            // A program that has restricted its search path may not alter it.
+            match code(&error) {
+                ERROR_INVALID_PARAMETER => load(&wide(file), 0),
+                _ => Err(error),
+            }
+        }),
+        None => load(&wide(path), 0),
+    };
     // The system's texts for these name neither the cause nor the file.
     let module = loaded.map_err(|error| match code(&error) {
         ERROR_MOD_NOT_FOUND if is_bare => "it, or a DLL that it needs, was not found".into(),
-        ERROR_MOD_NOT_FOUND if path.exists() => "a DLL that it needs was not found".into(),
-        ERROR_MOD_NOT_FOUND => "there is no such file".into(),
+        ERROR_MOD_NOT_FOUND if file.is_some() => "a DLL that it needs was not found".into(),
+        ERROR_MOD_NOT_FOUND => "the file was not found".into(),
         ERROR_BAD_EXE_FORMAT => format!(
             "it, or a DLL that it needs, is not a {}-bit DLL",
             usize::BITS

@@ -221,6 +221,9 @@ __attribute__((constructor)) static void load(void)
             snprintf(device->name, sizeof device->name, "%.200s-%c%d", platform->name, MOCK_DEVICES[d], d);
         }
     }
+#ifdef MOCK_PLATFORM_WITHOUT_TABLE
+    *(void **)&platforms[MOCK_PLATFORM_WITHOUT_TABLE] = NULL;
+#endif
 #ifdef MOCK_BARE
     only_object = platforms[0];
 #endif
