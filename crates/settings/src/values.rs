@@ -191,8 +191,9 @@ impl Value for PathTemplate {
     const NAMES_FILES: bool = true;
 
     fn parse(value: &OsStr) -> Parsed<Self> {
+        const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let mut path = PathBuf::from(value);
-        if let (Ok(rest), Some(home)) = (path.strip_prefix("~"), std::env::var_os("HOME")) {
+        if let (Ok(rest), Some(home)) = (path.strip_prefix("~"), std::env::var_os(HOME)) {
             path = PathBuf::from(home).join(rest);
         }
         // The program may change its working directory later.
