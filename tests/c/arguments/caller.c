@@ -50,7 +50,7 @@ static uint64_t distinct_value(spy *driver, int id, int index, uintptr_t memory[
     case LENGTH: return 1 + index;
     case BITS_32: return (uint32_t)pattern;
     case BITS_64: return pattern;
-    case WORD: return (uintptr_t)pattern;
+    case MACHINE_WORD: return (uintptr_t)pattern;
     case HANDLE_LIST:
         for (int i = 0; i < MAX_PARAMETERS; i++)
             memory[i] = (uintptr_t)&driver->objects[i];

@@ -20,7 +20,7 @@ enum {
     POINTER = 'p',
     BITS_32 = '4',
     BITS_64 = '8',
-    WORD = 'w',
+    MACHINE_WORD = 'w',
     STATUS = 's',
     NOTHING = 'v',
 };

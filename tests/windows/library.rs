@@ -1,0 +1,148 @@
+//! The DLL: its exports and imports, its calls, and its manners.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::Command;
+
+use clshim_testkit::{C, Mock, Run, arguments, drivers, paths};
+
+use crate::{Windows, both, dos_path};
+
+fn inspect(windows: &Windows, tool: &str, flags: &[&str]) -> String {
+    paths::tool_output(Command::new(tool).args(flags).arg(windows.target.library()))
+}
+
+fn names(windows: &Windows, table: &str) -> BTreeSet<String> {
+    let text = inspect(windows, "llvm-readobj", &[table]);
+    let names = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("  Name: "));
+    names.map(String::from).collect()
+}
+
+#[test]
+fn the_exports_are_the_manifests_and_are_undecorated() {
+    let manifest = arguments::manifest();
+    let wanted: BTreeSet<_> = manifest.exports().map(|(name, _)| name.clone()).collect();
+    for windows in both() {
+        assert_eq!(names(windows, "--coff-exports"), wanted);
+    }
+}
+
+#[test]
+fn it_needs_only_light_system_dlls() {
+    let allowed = [
+        "api-ms-win-core-",
+        "advapi32.",
+        "cfgmgr32.",
+        "kernel32.",
+        "msvcrt.",
+        "ntdll.",
+        "userenv.",
+        "ws2_32.",
+    ];
+    for windows in both() {
+        let needed = names(windows, "--coff-imports");
+        assert!(!needed.is_empty());
+        for name in needed.iter().map(|name| name.to_lowercase()) {
+            assert!(allowed.iter().any(|it| name.starts_with(it)), "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_argument_passes_unchanged_on_x64() {
+    arguments::assert_forwarded_idle_and_traced(&both()[0].target);
+}
+
+#[test]
+fn every_argument_passes_unchanged_on_x86() {
+    arguments::assert_forwarded_idle_and_traced(&both()[1].target);
+}
+
+#[test]
+fn loading_does_nothing_and_using_disturbs_nothing() {
+    for windows in both() {
+        let run = windows.run(C::file("tests/c/windows/guest.c").unlinked());
+        let run = run.arg(dos_path(windows.driver(Mock::icd("A"))));
+        run.succeed();
+        let trace = fs::read_to_string(run.path("trace.txt")).unwrap();
+        assert!(trace.lines().count() >= 10, "{trace}");
+        assert!(
+            trace
+                .lines()
+                .all(|line| line.matches("clGetPlatformIDs(").count() == 1)
+        );
+    }
+}
+
+#[test]
+fn a_null_platform_fails_as_in_the_khronos_loader() {
+    let program = C::main(
+        "cl_int status;
+        cl_uint count;
+        cl_context_properties none[] = {0};
+        session s = open_platform(0);
+        for (int round = 0; round < 2; round++) {
+            EXPECT(CL_INVALID_PLATFORM, clGetDeviceIDs(NULL, CL_DEVICE_TYPE_ALL, 0, NULL, &count));
+            REQUIRE(!clCreateContextFromType(none, CL_DEVICE_TYPE_ALL, NULL, NULL, &status));
+            EXPECT(CL_INVALID_PLATFORM, status);
+            CREATE(clCreateContextFromType, NULL, CL_DEVICE_TYPE_ALL, NULL, NULL);
+            CREATE(clCreateContext, none, 1, &s.device, NULL, NULL);
+        }",
+    );
+    for windows in both() {
+        windows.run_on(program.clone(), Mock::icd("A")).succeed();
+    }
+}
+
+#[test]
+fn settings_may_be_typed_as_in_cmd() {
+    for windows in both() {
+        let run = windows.run_on(C::client("platforms"), Mock::icd("A"));
+        let file = dos_path(run.path("Grüße 日志.txt"));
+        let run = run
+            .env("CLSHIM_OUTPUT", format!("\"{file}\" "))
+            .env("Clshim_Trace", "\"On\"");
+        run.succeed();
+        let trace = fs::read_to_string(run.path("Grüße 日志.txt")).unwrap();
+        assert!(trace.contains("clGetPlatformIDs("), "{trace}");
+    }
+}
+
+#[test]
+fn it_starts_on_wines_own_system_functions() {
+    for windows in both() {
+        let outcome = windows.run(C::client("platforms")).traced().succeed();
+        assert_eq!(outcome.stdout.trim(), "no platform: status -1001, count 0");
+        assert_eq!(outcome.calls("clGetPlatformIDs").len(), 1, "{outcome}");
+    }
+}
+
+/// Wine's `opencl.dll` is then the system's loader, and leads to the host's drivers.
+#[test]
+fn a_kernel_runs_on_pocl_behind_the_systems_loader() {
+    let mut target = both()[0].target.clone();
+    let overrides = target
+        .runner
+        .iter_mut()
+        .find(|word| word.ends_with("opencl=n"));
+    *overrides.unwrap() += ",b";
+    let program = C::file("examples/saxpy.c").target(&target).program();
+    let run = Run::new(program).target(&target).drivers([drivers::pocl()]);
+    let system = r"C:\windows\system32\OpenCL.dll";
+    let outcome = run.named_drivers([system]).traced().succeed();
+    assert!(
+        !outcome.calls("clEnqueueNDRangeKernel").is_empty(),
+        "{outcome}"
+    );
+}
+
+#[test]
+fn an_idle_driver_returns_straight_to_the_program() {
+    for windows in both() {
+        let run = windows.run_on(C::file("tests/c/windows/tail_jump.c"), Mock::icd("A"));
+        assert_eq!(run.succeed().stdout, "program program ");
+        assert_eq!(run.traced().succeed().stdout, "shim shim ");
+    }
+}
