@@ -27,7 +27,6 @@ pub enum Source {
     /// `CLSHIM_FAIL` failed the call, and the driver never saw it.
     Injected,
     /// `CLSHIM_CHECK` refused the call and has said why. The driver never saw it.
-    #[allow(dead_code)]
     Checked,
 }
 

@@ -10,9 +10,12 @@ use crate::{observe, os, policy, programs, qcom};
 pub static STAGES: &[Stage] = &[
     observe::STAGE,
     policy::error_map::STAGE,
+    policy::check::STAGE,
     policy::fail::STAGE,
+    policy::callbacks::STAGE,
     qcom::labels::STAGE,
     policy::tracking::STAGE,
+    policy::sync::STAGE,
     observe::device_time::STAGE,
     programs::STAGE,
     qcom::hints::STAGE,

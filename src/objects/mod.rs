@@ -1,17 +1,21 @@
 //! What the shim knows about the driver's objects. Handles are never wrapped, so it is all in a
 //! side table, which is kept only while some feature needs it.
 
+pub mod history;
 pub mod labels;
+mod life;
 mod table;
 
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
 use clshim_format::Handle;
 use clshim_format::schema::Family;
 
-use crate::api::Kind;
-pub use table::find;
+use crate::api::{Function, Kind, kind};
+use crate::host::Lock;
+pub use life::Standing;
+pub use table::{all, find};
 
 static IS_REQUIRED: AtomicBool = AtomicBool::new(false);
 
@@ -27,26 +31,37 @@ pub fn is_required() -> bool {
 /// An entry outlives its object: it stays until the address or the entry is needed again. It is
 /// never freed, so a program that races a release reads stale facts, not freed memory.
 #[derive(Default)]
+#[repr(align(64))] // So that threads with objects of their own share no cache line.
 pub struct Object {
     handle: AtomicUsize,
+    /// Its own place in the table.
+    index: AtomicU32,
     /// The next entry of the same bucket.
     next: AtomicU32,
-    /// The references that the program holds. Negative while the entry is being recycled.
-    references: AtomicI32,
-    number: AtomicU64,
+    /// See `life`.
+    counts: AtomicU64,
+    /// The entry of the object that this one keeps alive, or 0.
+    parent: AtomicU32,
     label: AtomicU32,
+    /// 0 until it has one.
+    number: AtomicU64,
     kind: AtomicU8,
-    /// Platforms and root devices are not counted, and last for ever.
-    is_permanent: AtomicBool,
+    standing: AtomicU8,
+    made_by: AtomicU16,
     platform: AtomicUsize,
     /// What `explain` remembers about the object. It is 0 for a new one.
     pub note: AtomicU64,
 }
 
+/// The kind of an entry that describes nothing yet.
+const NO_KIND: u8 = Family::ERRORS as u8 - 1;
+
+const _: () = assert!(size_of::<Object>() == 64);
+
 impl Object {
     #[inline(always)]
     pub fn kind(&self) -> Kind {
-        Kind(self.kind.load(Relaxed))
+        Kind(self.kind.load(Acquire))
     }
 
     /// The object as traces show it.
@@ -54,9 +69,21 @@ impl Object {
     pub fn name(&self) -> Handle {
         Handle {
             kind: self.kind().0,
-            number: self.number.load(Relaxed),
+            number: match self.number.load(Relaxed) {
+                0 => self.take_number(self.kind()),
+                number => number,
+            },
             label: self.label.load(Relaxed),
         }
+    }
+
+    #[inline(never)]
+    fn take_number(&self, kind: Kind) -> u64 {
+        static LAST_NUMBERS: [AtomicU64; Family::ERRORS as usize] =
+            [const { AtomicU64::new(0) }; _];
+        let number = LAST_NUMBERS[usize::from(kind.0)].fetch_add(1, Relaxed) + 1;
+        let taken = self.number.compare_exchange(0, number, Relaxed, Relaxed);
+        taken.err().unwrap_or(number)
     }
 
     /// `label` comes from [`labels::intern`].
@@ -65,68 +92,86 @@ impl Object {
     }
 
     /// Its platform's handle, or 0 if that is not known.
+    #[inline(always)]
     pub fn platform(&self) -> usize {
         self.platform.load(Relaxed)
     }
 
-    /// Whether the program holds a reference, so that the object is sure to be alive.
-    #[allow(dead_code)]
-    pub fn is_held(&self) -> bool {
-        self.references.load(Relaxed) > 0
-    }
-
-    /// False if the entry is being recycled.
-    pub fn retain(&self) -> bool {
-        self.count(|count| (count >= 0).then(|| count.saturating_add(1)))
-    }
-
-    /// False if the program held no reference.
-    pub fn release(&self) -> bool {
-        self.count(|count| (count > 0).then(|| count - 1))
-    }
-
-    #[inline(always)]
-    fn count(&self, change: impl FnMut(i32) -> Option<i32>) -> bool {
-        self.is_permanent.load(Relaxed)
-            || self
-                .references
-                .fetch_update(AcqRel, Acquire, change)
-                .is_ok()
+    /// The function that created it, if the shim saw that.
+    pub fn made_by(&self) -> Function {
+        Function(self.made_by.load(Relaxed))
     }
 
     /// Makes the entry describe a new object.
-    fn renew(&self, kind: Kind, platform: usize, is_permanent: bool) {
-        static LAST_NUMBERS: [AtomicU64; Family::ERRORS as usize] =
-            [const { AtomicU64::new(0) }; _];
-        self.number.store(
-            LAST_NUMBERS[usize::from(kind.0)].fetch_add(1, Relaxed) + 1,
-            Relaxed,
-        );
+    #[inline(always)]
+    fn renew(&self, kind: Kind, platform: usize, standing: Standing, made_by: Function) {
+        self.number.store(0, Relaxed);
         self.label.store(0, Relaxed);
         self.note.store(0, Relaxed);
-        self.kind.store(kind.0, Relaxed);
-        self.is_permanent.store(is_permanent, Relaxed);
+        self.made_by.store(made_by.0, Relaxed);
         self.platform.store(platform, Relaxed);
+        self.set_standing(standing);
+        // An event is numbered when it is first shown, or threads that enqueue would share a counter.
+        if kind != kind::EVENT {
+            self.take_number(kind);
+        }
+        self.kind.store(kind.0, Release);
     }
 }
 
-/// Notes that the driver made an object, of which the program holds one reference.
-pub fn create(handle: usize, kind: Kind, platform: usize) -> &'static Object {
-    let renew = |object: &Object| object.renew(kind, platform, false);
-    let (object, is_new) = table::retain_or_insert(handle, &renew);
-    if !is_new {
-        renew(object);
+/// Notes that the driver made an object, of which the program holds one reference. It keeps
+/// `parent` alive.
+pub fn create(
+    handle: usize,
+    kind: Kind,
+    platform: usize,
+    made_by: Function,
+    parent: Option<&Object>,
+) -> &'static Object {
+    let (mut object, mut before) = table::claim(handle);
+    // The driver has freed an object whose children live on. They must not hold the new one.
+    if before != 0 && life::references(before) == 0 && object.is_counted() {
+        table::retire(object);
+        (object, before) = table::claim(handle);
     }
+    let standing = match life::references(before) {
+        0 => Standing::COUNTED,
+        // Creating a device's default queue again retains the first.
+        _ if kind == kind::QUEUE && object.kind() == kind => return object,
+        // The shim missed a release, or the driver has one handle for several objects.
+        _ => Standing::UNKNOWN,
+    };
+    object.renew(kind, platform, standing, made_by);
+    object.set_parent(parent, before);
+    object
+}
+
+/// The entry of a handle that the driver gave the program without creating it, and so is alive.
+/// Unless it is known as that kind of object, it takes `standing` and is not counted.
+pub fn meet(handle: usize, kind: Kind, platform: usize, standing: Standing) -> &'static Object {
+    if let Some(known) = find(handle).filter(|object| object.kind() == kind) {
+        if platform != 0 && known.platform() == 0 {
+            known.platform.store(platform, Relaxed);
+        }
+        return known;
+    }
+    static MEETING: Lock<()> = Lock::new(());
+    let _meeting = MEETING.lock();
+    let (object, before) = table::claim(handle);
+    // Another thread may have met it meanwhile.
+    if object.kind() != kind {
+        let is_free = life::references(before) == 0;
+        let standing = if is_free { standing } else { Standing::UNKNOWN };
+        object.renew(kind, platform, standing, Function(0));
+        object.set_parent(None, before);
+    } else if before == 0 {
+        object.parent().inspect(|parent| parent.hold());
+    }
+    object.release();
     object
 }
 
 /// Notes a platform or root device, which the program finds and does not create.
 pub fn adopt(handle: usize, kind: Kind, platform: usize) -> &'static Object {
-    let object = find(handle).unwrap_or_else(|| {
-        table::retain_or_insert(handle, &|object| object.renew(kind, platform, true)).0
-    });
-    if platform != 0 && object.platform() == 0 {
-        object.platform.store(platform, Relaxed);
-    }
-    object
+    meet(handle, kind, platform, Standing::PERMANENT)
 }

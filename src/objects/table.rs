@@ -3,7 +3,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-use super::Object;
+use super::life::REFERENCE;
+use super::{NO_KIND, Object, Standing};
 use crate::host::{Arena, Lock};
 
 /// Enough for a million objects. Only the pages that are used take memory.
@@ -14,15 +15,26 @@ static ENTRIES: Arena<Object> = Arena::new();
 static MOVES: AtomicU32 = AtomicU32::new(0);
 
 /// Released objects are remembered until the table has this many entries.
-const KEPT_ENTRIES: u32 = 1 << 16;
+const KEPT_ENTRIES: u32 = 65_000;
+/// In the counts of an entry that is moving to another handle.
+const MOVING: u64 = 1 << 63;
 
 struct Allocator {
     last: u32,
+    /// Entries are added up to this one, and then recycled.
+    limit: u32,
     /// Where the search for an entry to recycle goes on.
     hand: u32,
+    /// How many it has found since it was last at the start.
+    found: u32,
 }
 
-static ALLOCATOR: Lock<Allocator> = Lock::new(Allocator { last: 0, hand: 0 });
+static ALLOCATOR: Lock<Allocator> = Lock::new(Allocator {
+    last: 0,
+    limit: KEPT_ENTRIES,
+    hand: 0,
+    found: 0,
+});
 
 /// Neighbours in the driver's heap are neighbours here, so few pages are touched.
 #[inline(always)]
@@ -32,7 +44,7 @@ fn bucket(handle: usize) -> &'static AtomicU32 {
 }
 
 #[inline(always)]
-fn follow(link: &AtomicU32) -> Option<&'static Object> {
+pub(super) fn follow(link: &AtomicU32) -> Option<&'static Object> {
     match link.load(Acquire) {
         0 => None,
         index => ENTRIES.get(index),
@@ -51,67 +63,113 @@ pub fn find(handle: usize) -> Option<&'static Object> {
 #[inline(never)]
 fn search(handle: usize) -> Option<&'static Object> {
     loop {
-        let moves = MOVES.load(Acquire);
-        let mut chain =
-            std::iter::successors(follow(bucket(handle)), |object| follow(&object.next));
-        let found = chain.find(|object| object.handle.load(Acquire) == handle);
-        if found.is_some() || MOVES.load(Acquire) == moves {
-            return found;
+        let (moves, mut link) = (MOVES.load(Acquire), bucket(handle));
+        while let Some(object) = follow(link) {
+            if object.handle.load(Acquire) == handle {
+                return Some(object);
+            }
+            link = &object.next;
+        }
+        if MOVES.load(Acquire) == moves {
+            return None;
         }
     }
 }
 
-/// Adds a reference to the handle's entry. Says whether that is a new one, set up by `fill`.
-pub fn retain_or_insert(handle: usize, fill: &dyn Fn(&Object)) -> (&'static Object, bool) {
-    let retained = || {
-        let object = find(handle).filter(|object| object.retain())?;
-        let was_recycled = object.handle.load(Acquire) != handle;
-        if was_recycled {
-            object.release();
-        }
-        (!was_recycled).then_some((object, false))
-    };
-    retained().unwrap_or_else(|| {
-        let mut allocator = ALLOCATOR.lock();
-        retained().unwrap_or_else(|| (allocator.insert(handle, fill), true))
+/// Every entry, of live objects and of released ones.
+pub fn all() -> impl Iterator<Item = &'static Object> {
+    let last = ALLOCATOR.lock().last;
+    (1..last + 1).filter_map(|index| ENTRIES.get(index))
+}
+
+/// Adds a reference to the handle's entry, which is made if need be. Gives its counts before that.
+#[inline(always)]
+pub(super) fn claim(handle: usize) -> (&'static Object, u64) {
+    claim_known(handle).unwrap_or_else(|| claim_new(handle))
+}
+
+#[inline(never)]
+fn claim_known(handle: usize) -> Option<(&'static Object, u64)> {
+    let object = find(handle)?;
+    let before = object.counts.fetch_add(REFERENCE, AcqRel);
+    if before & MOVING == 0 && object.handle.load(Acquire) == handle {
+        return Some((object, before));
+    }
+    object.counts.fetch_sub(REFERENCE, AcqRel);
+    None
+}
+
+#[inline(never)]
+fn claim_new(handle: usize) -> (&'static Object, u64) {
+    let mut allocator = ALLOCATOR.lock();
+    claim_known(handle).unwrap_or_else(|| {
+        let (index, object) = allocator.take();
+        object.set_standing(Standing::UNKNOWN);
+        object.kind.store(NO_KIND, Relaxed);
+        object.index.store(index, Relaxed);
+        object.parent.store(0, Relaxed);
+        object.handle.store(handle, Release);
+        object.next.store(bucket(handle).load(Relaxed), Release);
+        object.counts.fetch_sub(MOVING - REFERENCE, AcqRel);
+        bucket(handle).store(index, Release);
+        (object, 0)
     })
 }
 
-impl Allocator {
-    fn insert(&mut self, handle: usize, fill: &dyn Fn(&Object)) -> &'static Object {
-        let index = self.recycle().unwrap_or_else(|| {
-            self.last += 1;
-            self.last
-        });
-        let object = ENTRIES.get_or_grow(index);
-        fill(object);
-        object.handle.store(handle, Release);
-        object.next.store(bucket(handle).load(Relaxed), Release);
-        object.references.store(1, Release);
-        bucket(handle).store(index, Release);
-        object
-    }
+/// Undoes a [`claim`], and parts the entry from its handle.
+#[cold]
+pub(super) fn retire(object: &Object) {
+    let _allocator = ALLOCATOR.lock();
+    unlink(object);
+    object.handle.store(0, Release);
+    object.release();
+}
 
-    /// Looks at only a few entries, so that many live objects don't slow it.
-    fn recycle(&mut self) -> Option<u32> {
-        for _ in 0..if self.last < KEPT_ENTRIES { 0 } else { 4 } {
-            self.hand = self.hand % self.last + 1;
-            let object = ENTRIES.get(self.hand)?;
-            if object
-                .references
-                .compare_exchange(0, -1, AcqRel, Relaxed)
-                .is_err()
-            {
+impl Allocator {
+    /// An entry that is `MOVING`, and in no bucket. The table grows only after a round in which
+    /// three quarters of it were alive, so its size follows the live objects, not all there were.
+    fn take(&mut self) -> (u32, &'static Object) {
+        loop {
+            let is_new = self.last < self.limit;
+            if !is_new && self.hand == self.last {
+                self.limit += if self.found < self.last / 4 {
+                    self.last / 2
+                } else {
+                    0
+                };
+                (self.hand, self.found) = (0, 0);
                 continue;
             }
-            let mut link = bucket(object.handle.load(Relaxed));
-            while link.load(Relaxed) != self.hand {
-                link = &follow(link)?.next;
+            let cursor = if is_new {
+                &mut self.last
+            } else {
+                &mut self.hand
+            };
+            *cursor += 1;
+            let (index, object) = (*cursor, ENTRIES.get_or_grow(*cursor));
+            let counts = &object.counts;
+            if object.is_alive() || counts.compare_exchange(0, MOVING, AcqRel, Relaxed).is_err() {
+                continue;
             }
+            if !is_new {
+                self.found += 1;
+                unlink(object);
+            }
+            return (index, object);
+        }
+    }
+}
+
+/// Takes the entry out of its bucket, if it is in one.
+#[inline(never)]
+fn unlink(object: &Object) {
+    let mut link = bucket(object.handle.load(Relaxed));
+    while let Some(linked) = follow(link) {
+        if std::ptr::eq(linked, object) {
             link.store(object.next.load(Relaxed), Release);
             MOVES.fetch_add(1, AcqRel);
-            return Some(self.hand);
+            return;
         }
-        None
+        link = &linked.next;
     }
 }

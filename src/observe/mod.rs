@@ -4,6 +4,7 @@ pub mod capture;
 pub mod device_time;
 mod lanes;
 pub mod record;
+mod text;
 mod trace;
 
 use std::cell::Cell;
@@ -20,6 +21,7 @@ use crate::host::clock::Clock;
 use crate::host::{PerThread, fork_count, thread_number};
 use crate::{objects, os};
 use lanes::Lane;
+pub use text::{call_text, text_of};
 pub use trace::matching;
 
 pub const STAGE: Stage = Stage::new(start, run);

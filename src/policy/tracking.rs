@@ -1,12 +1,15 @@
 //! Keeps the table of objects up to date.
+#![allow(non_upper_case_globals)]
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use clshim_format::schema::{Class, Parameter};
 
 use crate::abi::{Outcome, Queries};
-use crate::api::{Arguments, Function, Kind, SCHEMA, args, bits, cl, id, kind};
+use crate::api::{Arguments, Function, Kind, SCHEMA, args, bits, cl, id, kind, types};
 use crate::call::{Call, Stage, Watch};
 use crate::driver::{handle_of, platform_property};
-use crate::host::peek;
+use crate::host::{caller, peek, settings};
 use crate::objects::{self, Object, labels};
 use crate::observe::{capture, proceed_counting};
 
@@ -30,13 +33,33 @@ fn start(watch: Watch) {
     }
 }
 
+/// Only `CLSHIM_CHECK` needs objects' parents and histories.
+#[inline(always)]
+fn is_checking() -> bool {
+    settings().check.is_some()
+}
+
 fn run(call: &Call) -> Outcome {
-    let facts = call.args.function.facts();
-    // An enqueue that asks for no event.
-    if facts.returns_status && bits(facts.tracked).all(|index| call.args.raw(index) == 0) {
-        return call.proceed();
+    match call.args.function.enqueue() {
+        Some(enqueue) if enqueue.event_of(call.args) == 0 => call.proceed(),
+        Some(enqueue) if enqueue.queue != Parameter::NONE => track_event(
+            call,
+            enqueue.queue_of(call.args),
+            enqueue.event_of(call.args),
+        ),
+        _ => track(call),
     }
-    track(call)
+}
+
+#[inline(never)]
+fn track_event(call: &Call, queue: usize, output: usize) -> Outcome {
+    let outcome = call.proceed();
+    if let (true, Some(event @ 1..)) = (outcome.is_ok(), peek::read::<usize>(output)) {
+        let queue = objects::find(queue);
+        let platform = queue.map_or(0, Object::platform);
+        create(call, event, kind::EVENT, platform, queue);
+    }
+    outcome
 }
 
 #[inline(never)]
@@ -45,36 +68,75 @@ fn track(call: &Call) -> Outcome {
     if !first.has(Parameter::RELEASED | Parameter::RETAINED) {
         return proceed_counting(call, |args, outcome| note_new_objects(call, args, outcome));
     }
-    let object = objects::find(call.args.raw(0) as usize);
+    let Some(object) = objects::find(call.args.raw(0) as usize) else {
+        return call.proceed();
+    };
     // Before the call: once it is freed, another thread may get the same address.
-    let was_released = first.has(Parameter::RELEASED) && object.is_some_and(Object::release);
+    if first.has(Parameter::RELEASED) && is_checking() {
+        let released_at = caller::address(call.frame.caller);
+        object.history().released_at.store(released_at, Relaxed);
+    }
+    let was_released = first.has(Parameter::RELEASED) && object.release();
     let outcome = call.proceed();
-    if if outcome.is_ok() {
-        first.has(Parameter::RETAINED)
-    } else {
-        was_released
-    } {
-        object.map(Object::retain);
+    let is_retained = match outcome.is_ok() {
+        true => first.has(Parameter::RETAINED),
+        false => was_released,
+    };
+    if is_retained {
+        object.retain();
     }
     outcome
 }
 
-fn platform_of(args: Arguments) -> usize {
-    let named = args
-        .function
-        .facts()
-        .dispatches_on_properties
-        .then(|| platform_property(args.raw(0) as usize));
-    named
-        .flatten()
-        .or_else(|| Some(objects::find(handle_of(args))?.platform()))
-        .unwrap_or(0)
+#[inline(never)]
+fn create(
+    call: &Call,
+    handle: usize,
+    kind: Kind,
+    platform: usize,
+    parent: Option<&Object>,
+) -> &'static Object {
+    let is_checking = is_checking();
+    let parent = parent.filter(|_| is_checking);
+    let object = objects::create(handle, kind, platform, call.args.function, parent);
+    if is_checking {
+        object.history().begin(caller::address(call.frame.caller));
+    }
+    object
 }
 
+/// The buffer or image that a new image is made from.
+pub fn image_source(args: Arguments) -> Option<usize> {
+    let index = match args.function {
+        id::clCreateImage => args::clCreateImage::IMAGE_DESC,
+        id::clCreateImageWithProperties => args::clCreateImageWithProperties::IMAGE_DESC,
+        _ => return None,
+    };
+    // The last field, whose `length` is its offset.
+    let offset = SCHEMA.fields_of(types::cl_image_desc).last()?.length;
+    let source = peek::read((args.raw(index) as usize).wrapping_add(offset.into()))?;
+    (source != 0).then_some(source)
+}
+
+/// The object that the call's new objects keep alive.
+fn parent_of(args: Arguments, owner: Option<&'static Object>) -> Option<&'static Object> {
+    match (args.function, image_source(args)) {
+        (id::clCloneKernel, _) => owner?.parent(),
+        (_, Some(source)) => objects::find(source).or(owner),
+        _ => owner,
+    }
+}
+
+#[inline(never)]
 fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
-    let platform = platform_of(args);
+    let (facts, owner) = (args.function.facts(), objects::find(handle_of(args)));
+    let named = facts
+        .dispatches_on_properties
+        .then(|| platform_property(args.raw(0) as usize));
+    let platform = named.flatten().or(owner.map(Object::platform)).unwrap_or(0);
+    let parent = parent_of(args, owner);
     let create = |handle, kind| {
-        let object = objects::create(handle, kind, platform);
+        let object = create(call, handle, kind, platform, parent);
         if kind == kind::KERNEL {
             object.set_label(kernel_label(call, handle));
         }
@@ -82,7 +144,7 @@ fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
     if let Some(kind) = kind_returned(args.function).filter(|_| outcome.value != 0) {
         create(outcome.value, kind);
     }
-    for index in bits(args.function.facts().tracked).filter(|_| outcome.is_ok()) {
+    for index in bits(facts.tracked).filter(|_| outcome.is_ok()) {
         let Some(parameter) = args.function.parameter(index) else {
             continue;
         };
@@ -98,13 +160,16 @@ fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
                 kind::PLATFORM => _ = objects::adopt(handle, kind, handle),
                 kind::DEVICE => _ = objects::adopt(handle, kind, platform),
                 // Owned by another object, such as a command of a command buffer: a name, but no count.
-                _ => _ = objects::create(handle, kind, platform).release(),
+                _ => {
+                    let object = objects::create(handle, kind, platform, args.function, None);
+                    object.release();
+                    object.lend();
+                }
             }
         }
     }
 }
 
-#[allow(non_upper_case_globals)]
 fn kernel_label(call: &Call, kernel: usize) -> u32 {
     let label = match call.args.function {
         id::clCreateKernel => peek::text(
