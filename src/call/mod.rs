@@ -142,7 +142,18 @@ impl<'a> Call<'a> {
     /// # Safety
     /// The new arguments are fit to be passed to the function.
     pub unsafe fn proceed_with(&self, changes: &[(usize, u64)]) -> Outcome {
-        self.args
-            .with(changes, |args| Call { args, ..*self }.proceed())
+        let words = self.args.changed(changes);
+        // SAFETY: by this function's contract.
+        unsafe { self.with_words(&words) }.proceed()
+    }
+
+    /// The same call with the arguments that [`Arguments::changed`] gave.
+    ///
+    /// # Safety
+    /// The new arguments are fit to be passed to the function.
+    #[inline(always)]
+    pub unsafe fn with_words(&self, words: &'a [u64]) -> Call<'a> {
+        let args = Arguments::new(self.args.function, &words[..self.args.words().len()]);
+        Call { args, ..*self }
     }
 }

@@ -84,6 +84,7 @@ fn start(watch: Watch) {
     if trace::start(watch) | record::start(watch) {
         EPOCH.store(os::monotonic_nanoseconds(), Relaxed);
         objects::require();
+        capture::prepare();
     }
 }
 
@@ -92,7 +93,7 @@ fn run(call: &Call) -> Outcome {
         let function = call.args.function;
         let lane = thread.take_lane();
         let (start, inputs) = lane.writer.entry(thread.now(), function.0, |out| {
-            capture::inputs(out, call.args)
+            out.locally(|out| capture::inputs(out, call.args))
         });
         call.frame.began.set(start);
         proceed_counting(call, |args, outcome| {
@@ -140,17 +141,18 @@ fn store_command(command: &Command) {
 /// Proceeds, asking the driver how much it wrote even if the program didn't.
 #[inline(always)]
 pub fn proceed_counting(call: &Call, then: impl FnOnce(Arguments, Outcome)) -> Outcome {
-    let (mut count, mut words) = (usize::MAX, None);
-    let (args, outcome) = match capture::unwanted_count(call.args) {
-        None => (call.args, call.proceed()),
+    let (mut count, words, counting);
+    let call = match capture::unwanted_count(call.args) {
+        None => call,
         Some(index) => {
-            let change = [(index, address_mut(&mut count) as u64)];
-            let words = words.insert(call.args.changed(&change));
-            let args = Arguments::new(call.args.function, &words[..call.args.words().len()]);
+            count = usize::MAX;
+            words = (call.args).changed(&[(index, address_mut(&mut count) as u64)]);
             // SAFETY: a count is written whether or not it is asked for, and fits in a `usize`.
-            (args, unsafe { call.proceed_with(&change) })
+            counting = unsafe { call.with_words(&words) };
+            &counting
         }
     };
-    then(args, outcome);
+    let outcome = call.proceed();
+    then(call.args, outcome);
     outcome
 }

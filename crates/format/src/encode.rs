@@ -36,6 +36,14 @@ impl<'a> Encoder<'a> {
         Encoder { bytes, length }
     }
 
+    /// Runs `write` on a copy. An encoder whose address never escapes stays in registers.
+    #[inline(always)]
+    pub fn locally(&mut self, write: impl FnOnce(&mut Encoder)) {
+        let mut copy = Encoder::after(self.bytes, self.length);
+        write(&mut copy);
+        self.length = copy.length;
+    }
+
     #[inline(always)]
     pub(crate) fn length(&self) -> usize {
         self.length
@@ -75,6 +83,9 @@ impl<'a> Encoder<'a> {
     /// The status that the program got, and the driver's if that was another.
     #[inline(always)]
     pub fn status(&mut self, status: i32, driver_status: i32) {
+        if status == 0 && driver_status == 0 {
+            return self.byte(0);
+        }
         self.signed(i64::from(status) * 2 + i64::from(status != driver_status));
         if status != driver_status {
             self.signed(driver_status.into());

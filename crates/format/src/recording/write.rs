@@ -88,13 +88,13 @@ impl<'a> BlockWriter<'a> {
         &mut self,
         base: usize,
         kind: u16,
-        numbers: &[u64],
+        numbers: impl FnOnce(&mut Encoder),
         values: impl FnOnce(&mut Encoder),
     ) -> Range<usize> {
         let start = self.end;
         let window = self.block[base..].first_chunk_mut();
         let mut out = Encoder::after(window.expect("the block has room"), start - base + 2);
-        numbers.iter().for_each(|number| out.unsigned(*number));
+        numbers(&mut out);
         let values_start = base + out.length();
         values(&mut out);
         self.end = base + out.finish().len();
@@ -114,6 +114,7 @@ impl<'a> BlockWriter<'a> {
 
     #[inline(never)]
     fn append_rare(&mut self, kind: u16, numbers: &[u64], values: &dyn Fn(&mut Encoder)) {
+        let numbers = |out: &mut Encoder| numbers.iter().for_each(|number| out.unsigned(*number));
         self.append(self.end, kind, numbers, values);
     }
 
@@ -131,18 +132,23 @@ impl<'a> BlockWriter<'a> {
         inputs: impl FnOnce(&mut Encoder),
     ) -> (u64, Range<usize>) {
         self.calls += 1;
-        let numbers = [self.advance(now), function.into()];
+        let elapsed = self.advance(now);
+        let numbers = |out: &mut Encoder| {
+            out.unsigned(elapsed);
+            out.unsigned(function.into());
+        };
         self.last_entry = self.end;
         (
             self.time,
-            self.append(self.end, record::ENTRY, &numbers, inputs),
+            self.append(self.end, record::ENTRY, numbers, inputs),
         )
     }
 
     /// Follows its entry directly.
     #[inline(always)]
     pub fn exit(&mut self, duration: u64, exit: impl FnOnce(&mut Encoder)) -> Range<usize> {
-        self.append(self.last_entry, record::EXIT, &[duration], exit)
+        let numbers = |out: &mut Encoder| out.unsigned(duration);
+        self.append(self.last_entry, record::EXIT, numbers, exit)
     }
 
     pub fn name(&mut self, label: u32, text: &[u8]) {

@@ -1,14 +1,17 @@
 //! Captures a call's values, as the manifest describes them.
 
+mod plans;
+
 use std::hash::{DefaultHasher, Hasher};
 
 use clshim_format::Encoder;
 use clshim_format::schema::{Access, Class, Family, Parameter, Type};
 
 use crate::abi::Outcome;
-use crate::api::{Arguments, Kind, SCHEMA, cl, kind};
+use crate::api::{Arguments, Function, Kind, MOST_PARAMETERS, SCHEMA, bits, cl, kind};
 use crate::host::peek;
 use crate::objects;
+pub use plans::prepare;
 
 const ITEMS_SHOWN: usize = 16;
 const TEXT_SHOWN: usize = 1000;
@@ -19,30 +22,49 @@ const LARGEST_ITEM: usize = 128;
 
 #[inline(never)]
 pub fn inputs(out: &mut Encoder, args: Arguments) {
-    for (parameter, &word) in args.function.parameters().zip(args.words()) {
-        let (ty, address) = (parameter.ty, word as usize);
-        match parameter.access {
-            Access::VALUE if ty.width == 4 => scalar(out, ty, word & u64::from(u32::MAX)),
-            Access::VALUE => scalar(out, ty, word),
-            Access(8..) => {}
-            _ if address == 0 => out.address(0),
-            Access::ARRAY if ty.class == Class::PROPERTY => {
-                properties(out, ty, address, usize::MAX)
+    let words = &args.words()[..args.words().len().min(MOST_PARAMETERS)];
+    out.locally(|out| {
+        for (index, &word) in words.iter().enumerate() {
+            let (address, (step, length)) = (word as usize, plans::step(args.function, index));
+            match step {
+                plans::OUTPUT => {}
+                plans::NARROW_NUMBER => out.unsigned(word & u64::from(u32::MAX)),
+                plans::NUMBER => out.unsigned(word),
+                plans::HANDLE => handle(out, address),
+                plans::ADDRESS => out.address(address as u64),
+                plans::POINTER.. if address == 0 => out.address(0),
+                plans::KERNEL_ARGUMENT => kernel_argument(out, address, args.raw(length)),
+                plans::SIZES => sizes(out, address, args.get(length)),
+                _ => out.locally(|out| input(out, &args, index)),
             }
-            Access::ARRAY => list(out, ty, address, args.length_of(parameter)),
-            Access::KERNEL_ARGUMENT => kernel_argument(out, address, args.length_of(parameter)),
-            _ => unusual_input(out, args, parameter, address),
         }
+    });
+}
+
+#[inline(never)]
+fn input(out: &mut Encoder, args: &Arguments, index: usize) {
+    let Some(parameter) = args.function.parameter(index) else {
+        return;
+    };
+    let (ty, address) = (parameter.ty, args.raw(index) as usize);
+    match parameter.access {
+        Access::ARRAY if address != 0 && ty.class != Class::PROPERTY => {
+            list(out, ty, address, args.length_of(parameter))
+        }
+        Access(8..) => {}
+        _ => unusual_input(out, *args, parameter, args.get(index)),
     }
 }
 
 #[inline(never)]
-fn unusual_input(out: &mut Encoder, args: Arguments, parameter: &Parameter, address: usize) {
-    let (length, partner) = (
-        args.length_of(parameter),
-        args.get(parameter.partner.into()),
-    );
+fn unusual_input(out: &mut Encoder, args: Arguments, parameter: &Parameter, word: u64) {
+    let (address, length) = (word as usize, args.length_of(parameter));
+    let partner = args.get(parameter.partner.into());
     match parameter.access {
+        Access::VALUE => scalar(out, parameter.ty, word),
+        _ if address == 0 => out.address(0),
+        Access::ARRAY => properties(out, parameter.ty, address, usize::MAX),
+        Access::KERNEL_ARGUMENT => kernel_argument(out, address, length),
         Access::SOURCES => source(out, address, length as usize, partner as usize),
         Access::SETTING => named_value(out, partner as u32, address, length),
         Access::HOST_POINTER if partner & cl::CL_MEM_EXT_HOST_PTR_QCOM != 0 => {
@@ -55,38 +77,41 @@ fn unusual_input(out: &mut Encoder, args: Arguments, parameter: &Parameter, addr
 /// `args` are those that the driver got. A call that failed has no outputs.
 #[inline(always)]
 pub fn exit(out: &mut Encoder, args: Arguments, outcome: Outcome, driver_status: i32) {
+    let facts = args.function.facts();
     out.status(outcome.status, driver_status);
-    if !args.function.facts().returns_status {
-        result(out, args, outcome);
+    if !facts.returns_status {
+        out.locally(|out| result(out, args.function, outcome.value));
     }
-    if driver_status == cl::CL_SUCCESS && args.function.facts().outputs != 0 {
-        outputs(out, args);
-    }
-}
-
-#[inline(never)]
-fn result(out: &mut Encoder, args: Arguments, outcome: Outcome) {
-    let ty = SCHEMA.function(args.function.0).result;
-    if ty.class != Class::VOID {
-        scalar(out, ty, outcome.value as u64);
-    }
-}
-
-#[inline(never)]
-fn outputs(out: &mut Encoder, args: Arguments) {
-    for index in crate::api::bits(args.function.facts().outputs) {
-        let (address, Some(parameter)) = (args.raw(index) as usize, args.function.parameter(index))
-        else {
-            continue;
-        };
-        match parameter.access {
-            _ if address == 0 => out.address(0),
-            Access::ANSWER => {
-                let name = args.get(parameter.partner.into()) as u32;
-                named_value(out, name, address, written(args, index, parameter));
+    if driver_status == cl::CL_SUCCESS {
+        for index in bits(facts.outputs) {
+            match args.raw(index) {
+                0 => out.address(0),
+                _ => out.locally(|out| output(out, args, index)),
             }
-            _ => list(out, parameter.ty, address, written(args, index, parameter)),
         }
+    }
+}
+
+#[inline(never)]
+fn result(out: &mut Encoder, function: Function, value: usize) {
+    let ty = SCHEMA.function(function.0).result;
+    if ty.class != Class::VOID {
+        scalar(out, ty, value as u64);
+    }
+}
+
+#[inline(never)]
+fn output(out: &mut Encoder, args: Arguments, index: usize) {
+    let Some(parameter) = args.function.parameter(index) else {
+        return;
+    };
+    let (address, count) = (args.raw(index) as usize, written(args, index, parameter));
+    match parameter.access {
+        Access::ANSWER => {
+            let name = args.get(parameter.partner.into()) as u32;
+            named_value(out, name, address, count);
+        }
+        _ => list(out, parameter.ty, address, count),
     }
 }
 
@@ -116,7 +141,7 @@ pub fn written(args: Arguments, index: usize, parameter: &Parameter) -> u64 {
 /// The count that the program didn't ask for, without which an output's length is unknown.
 #[inline(always)]
 pub fn unwanted_count(args: Arguments) -> Option<usize> {
-    crate::api::bits(args.function.facts().counted).find_map(|index| {
+    bits(args.function.facts().counted).find_map(|index| {
         let counter = count_parameter(index, args.function.parameter(index)?);
         (args.raw(index) != 0 && args.raw(counter) == 0).then_some(counter)
     })
@@ -131,7 +156,7 @@ fn read_word(address: usize, width: u8) -> Option<u64> {
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 fn scalar(out: &mut Encoder, ty: Type, word: u64) {
     match ty.class {
         Class::HANDLE => handle(out, word as usize),
@@ -167,50 +192,67 @@ fn copy(out: &mut Encoder, bytes: &[u8], total: u64, most: usize) {
 
 #[inline(always)]
 fn kernel_argument(out: &mut Encoder, address: usize, size: u64) {
-    let Some(bytes) = peek::bytes(address, size.min(BYTES_SHOWN as u64) as usize) else {
-        return out.address(address as u64);
-    };
-    match bytes
-        .try_into()
-        .ok()
-        .map(usize::from_ne_bytes)
-        .and_then(objects::find)
-    {
-        Some(object) => out.pointer_to_handle(object.name()),
-        None => copy(out, bytes, size, BYTES_SHOWN),
+    let is_word = size == size_of::<usize>() as u64;
+    match is_word.then(|| objects::find(peek::read(address)?)) {
+        Some(Some(object)) => out.pointer_to_handle(object.name()),
+        _ => out.locally(|out| raw_bytes(out, address, size)),
+    }
+}
+
+#[inline(never)]
+fn raw_bytes(out: &mut Encoder, address: usize, size: u64) {
+    match peek::bytes(address, size.min(BYTES_SHOWN as u64) as usize) {
+        Some(bytes) => copy(out, bytes, size, BYTES_SHOWN),
+        None => out.address(address as u64),
     }
 }
 
 #[inline(never)]
 fn list(out: &mut Encoder, ty: Type, address: usize, total: u64) {
-    let (width, most) = match ty.class {
-        Class::CHAR => (1, TEXT_SHOWN),
-        Class::BYTE => (1, BYTES_SHOWN),
-        _ => (ty.width.into(), ITEMS_SHOWN.min(out.room() / LARGEST_ITEM)),
-    };
-    let shown = total.min(most as u64) as usize;
-    let Some(bytes) = peek::bytes(address, shown * width) else {
-        return out.address(address as u64);
-    };
-    if width == 1 {
-        let end = if ty.class == Class::CHAR {
-            peek::text(address, shown).map(<[u8]>::len)
-        } else {
-            None
-        };
-        let text = end
-            .filter(|end| *end < shown)
-            .map(|end| (&bytes[..end], end as u64));
-        let (bytes, total) = text.unwrap_or((bytes, total));
-        return copy(out, bytes, total, most);
+    match ty.class {
+        Class::BYTE => return raw_bytes(out, address, total),
+        Class::CHAR => return characters(out, address, total),
+        _ => {}
     }
-    out.list(shown, total);
-    for index in 0..shown {
-        item(out, ty, address + index * width);
+    let width = usize::from(ty.width);
+    let shown = start_list(out, address, width, total).len() / width;
+    (0..shown).for_each(|index| item(out, ty, address + index * width));
+}
+
+/// Gives the bytes of the items that must follow.
+#[inline(always)]
+fn start_list<'a>(out: &mut Encoder, address: usize, width: usize, total: u64) -> &'a [u8] {
+    let shown = total.min(ITEMS_SHOWN.min(out.room() / LARGEST_ITEM) as u64) as usize;
+    let bytes = peek::bytes(address, shown * width);
+    match bytes {
+        Some(_) => out.list(shown, total),
+        None => out.address(address as u64),
+    }
+    bytes.unwrap_or_default()
+}
+
+/// Work sizes and offsets, which most launches have.
+#[inline(always)]
+fn sizes(out: &mut Encoder, address: usize, total: u64) {
+    let mut bytes = start_list(out, address, size_of::<usize>(), total);
+    while let Some((size, rest)) = bytes.split_first_chunk() {
+        out.unsigned(usize::from_ne_bytes(*size) as u64);
+        bytes = rest;
     }
 }
 
-#[inline(always)]
+/// Text in a buffer of `capacity` bytes.
+#[inline(never)]
+fn characters(out: &mut Encoder, address: usize, capacity: u64) {
+    let limit = capacity.min(TEXT_SHOWN as u64) as usize;
+    match peek::text(address, limit) {
+        Some(text) if text.len() < limit => copy(out, text, text.len() as u64, TEXT_SHOWN),
+        Some(text) => copy(out, text, capacity, TEXT_SHOWN),
+        None => out.address(address as u64),
+    }
+}
+
+#[inline(never)]
 fn item(out: &mut Encoder, ty: Type, address: usize) {
     match ty.class {
         Class::STRUCT => structure(out, ty, address),
