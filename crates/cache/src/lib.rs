@@ -7,5 +7,5 @@ mod text;
 
 pub use atomic::{make_folder, write_atomically};
 pub use digest::Digest;
-pub use location::{CACHE, default_folder};
+pub use location::{CACHE, RECORDINGS, default_folder};
 pub use text::identifiers;

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 /// The name of the program cache's default folder.
 pub const CACHE: &str = "programs";
+/// And that of the recordings.
+pub const RECORDINGS: &str = "recordings";
 
 /// `clshim/NAME` in the user's cache folder, as the environment's `variable`s give it.
 pub fn default_folder(name: &str, variable: &dyn Fn(&str) -> Option<OsString>) -> Option<PathBuf> {

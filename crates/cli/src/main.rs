@@ -5,6 +5,7 @@ mod doctor;
 mod library;
 #[cfg(unix)]
 mod private_folder;
+mod read;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 mod run;
 
@@ -23,6 +24,12 @@ enum Command {
     Run(run::Args),
     /// Lists the drivers, platforms and devices, tests each device and says what to do next
     Doctor(doctor::Args),
+    /// Prints recorded calls, as the lines of a trace
+    Show(read::show::Args),
+    /// Says where a recorded program's time and memory went, and what is worth changing
+    Report(read::report::Args),
+    /// Converts recordings to a Perfetto trace
+    Export(read::export::Args),
     #[command(hide = true)]
     DoctorProbe(doctor::probe::Args),
 }
@@ -32,6 +39,9 @@ fn main() -> ExitCode {
         #[cfg(any(target_os = "linux", target_os = "android"))]
         Command::Run(args) => run::main(args),
         Command::Doctor(args) => doctor::main(args),
+        Command::Show(args) => read::show::main(args),
+        Command::Report(args) => read::report::main(args),
+        Command::Export(args) => read::export::main(args),
         Command::DoctorProbe(args) => doctor::probe::main(args),
     };
     result.unwrap_or_else(|error| {

@@ -49,6 +49,29 @@ impl Value<'_> {
     pub fn is_zero(&self) -> bool {
         matches!(self, Value::Null | Value::Number(_, 0))
     }
+
+    /// Whether a trace leaves it out. Lengths matter only if something went wrong.
+    #[inline(always)]
+    pub fn is_noise(&self, parameter: &Parameter, with_lengths: bool) -> bool {
+        match parameter.has(Parameter::IMPLIED) {
+            true => !with_lengths || self.is_zero(),
+            false => parameter.has(Parameter::OPTIONAL) && self.is_zero(),
+        }
+    }
+
+    /// The item instead of its list, where the parameter usually points at just one.
+    #[inline(always)]
+    pub fn plain(self, parameter: &Parameter) -> Self {
+        let is_single = parameter.length == Parameter::FIXED + 1
+            || matches!(parameter.access, Access::ANSWER | Access::SETTING)
+            || matches!(parameter.access, Access::SOURCES | Access::HOST_POINTER);
+        match &self {
+            Value::List(list) if is_single && list.total == 1 => {
+                list.clone().next().unwrap_or(self)
+            }
+            _ => self,
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Prints calls as the lines of a trace. It avoids `fmt`, which would double a trace's cost.
 
-use crate::schema::{Access, Class, Family, Parameter, Type};
+use crate::schema::{Class, Family, Type};
 use crate::{Decoder, Exit, Fields, Handle, List, Schema, Value};
 
 /// Gives the text of a [`Handle::label`].
@@ -123,11 +123,7 @@ impl Renderer<'_> {
 
     fn fields(&mut self, fields: Fields, mut separate: bool, with_lengths: bool) {
         for (parameter, value) in fields {
-            let is_noise = match parameter.has(Parameter::IMPLIED) {
-                true => !with_lengths || value.is_zero(),
-                false => parameter.has(Parameter::OPTIONAL) && value.is_zero(),
-            };
-            if is_noise {
+            if value.is_noise(parameter, with_lengths) {
                 continue;
             }
             if separate {
@@ -138,13 +134,7 @@ impl Renderer<'_> {
                 self.text(self.schema.name(parameter.label));
                 self.text("=");
             }
-            let is_single = parameter.length == Parameter::FIXED + 1
-                || matches!(parameter.access, Access::ANSWER | Access::SETTING)
-                || matches!(parameter.access, Access::SOURCES | Access::HOST_POINTER);
-            match value {
-                Value::List(list) if is_single => self.one_or_many(list),
-                value => self.value(&value),
-            }
+            self.value(&value.plain(parameter));
         }
     }
 

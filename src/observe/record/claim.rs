@@ -75,7 +75,7 @@ fn wanted_path(id: u32) -> Result<(PathBuf, bool), String> {
             path => return Ok((path.clone(), path != template.0)),
         },
         _ => {
-            let folder = folders::default_for("recordings")
+            let folder = folders::default_for(clshim_cache::RECORDINGS)
                 .ok_or("this user has no cache folder, so name a file")?;
             fs::create_dir_all(&folder)
                 .map_err(|error| format!("can't create {folder:?}: {error}"))?;

@@ -2,6 +2,7 @@
 
 mod first_call;
 mod flags;
+mod profile;
 mod supervise;
 mod ways_in;
 
@@ -14,6 +15,7 @@ use anyhow::Result;
 use crate::{library, say};
 use first_call::FirstCall;
 use flags::SettingFlags;
+use profile::Profile;
 
 /// As `env` and the shells have them.
 const OWN_FAILURE: u8 = 125;
@@ -29,6 +31,10 @@ pub struct Args {
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     words: Vec<OsString>,
+
+    /// Records the program with device times, and then prints the report
+    #[arg(long)]
+    profile: bool,
 
     #[command(flatten)]
     settings: SettingFlags,
@@ -46,6 +52,8 @@ fn run(args: Args) -> Result<ExitCode> {
     let mut command = Command::new(program);
     command.args(&args.words[1..]);
     args.settings.apply(&mut command);
+    let profile = args.profile.then(|| Profile::prepare(&mut command));
+    let profile = profile.transpose()?;
     ways_in::catch_all(&library::find()?, &mut command)?;
     let first_call = FirstCall::listen(&mut command)?;
 
@@ -60,6 +68,10 @@ fn run(args: Args) -> Result<ExitCode> {
              loaded a driver by itself",
             program.display()
         ));
+    }
+    // The program's status is worth more than the report's.
+    if let Some(Err(error)) = profile.map(Profile::report) {
+        say(format_args!("no report: {error:#}"));
     }
     Ok(supervise::end_like(status))
 }

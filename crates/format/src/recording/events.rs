@@ -48,6 +48,7 @@ pub struct Events<'a> {
     /// Whether the earliest lane's event has been handed out.
     is_taken: bool,
     bytes_read: u64,
+    complete_from: u64,
 }
 
 impl<'a> Events<'a> {
@@ -68,10 +69,14 @@ impl<'a> Events<'a> {
             waiting: BinaryHeap::new(),
             is_taken: false,
             bytes_read: 0,
+            complete_from: 0,
         };
         for (index, lane) in events.lanes.iter_mut().enumerate() {
             if lane.advance(recording, &events.schema, &mut events.bytes_read) {
                 events.waiting.push(Reverse((lane.time, index)));
+            }
+            if recording.lanes[index][0].header.calls_before > 0 {
+                events.complete_from = events.complete_from.max(lane.time);
             }
         }
         events
@@ -118,6 +123,11 @@ impl<'a> Events<'a> {
 
     pub fn bytes_read(&self) -> u64 {
         self.bytes_read
+    }
+
+    /// The time from which no call has given way at the size limit.
+    pub fn complete_from(&self) -> u64 {
+        self.complete_from
     }
 }
 

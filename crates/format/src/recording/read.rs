@@ -51,6 +51,13 @@ impl fmt::Display for OpenError {
     }
 }
 
+impl OpenError {
+    /// Whether the file never was a recording.
+    pub fn is_foreign(&self) -> bool {
+        matches!(self, Self::Empty | Self::Foreign)
+    }
+}
+
 impl error::Error for OpenError {}
 
 impl From<io::Error> for OpenError {
