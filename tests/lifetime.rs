@@ -8,12 +8,7 @@ fn driver() -> [std::path::PathBuf; 1] {
 
 #[test]
 fn objects_can_be_released_while_the_process_exits() {
-    let plugin = C::text(
-        r#"#include "client.h"
-        cl_mem plugins_buffer;
-        __attribute__((destructor)) static void unload(void) { CHECK(clReleaseMemObject(plugins_buffer)); }"#,
-    );
-    let plugin = plugin.named("plugin").library();
+    let plugin = C::file("tests/c/late_plugin.c").library();
     let client = C::client("late_release").flag(plugin.to_str().unwrap());
     let run = Run::new(client.program()).drivers(driver()).log_mocks();
     for way in [Way::LibraryPath, Way::Preload] {

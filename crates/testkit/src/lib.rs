@@ -23,6 +23,7 @@ pub mod clml;
 mod compile;
 pub mod drivers;
 mod mock;
+pub mod modes;
 pub mod paths;
 pub mod real;
 mod recorded;

@@ -6,13 +6,16 @@
 //! let outcomes = clshim_testkit::real::assert_all_unchanged(&[("CLSHIM_SYNC", "finish")]);
 //! ```
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
 
 use crate::{Outcome, Run, Way, drivers, paths};
 
 /// Debian's own, which sees Debian's Python packages.
 const PYTHON: &str = "/usr/bin/python3";
+const RUSTICL_DEVICE: &[(&str, &str)] = &[("RUSTICL_ENABLE", "llvmpipe")];
 
 /// A third-party program with a fixed piece of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,23 +78,19 @@ impl Program {
         lines.chain([outcome.status.to_string()]).collect()
     }
 
-    fn on_stock_loader(self) -> &'static [Outcome] {
-        static OUTCOMES: [OnceLock<Vec<Outcome>>; Program::ALL.len()] =
-            [const { OnceLock::new() }; _];
-        OUTCOMES[self as usize].get_or_init(|| {
-            let runs = self
-                .runs()
-                .into_iter()
-                .map(|run| run.way(Way::Stock).drivers([drivers::pocl()]));
-            runs.map(|run| {
-                if self == Self::Piglit {
-                    run.run()
-                } else {
-                    run.succeed()
-                }
-            })
-            .collect()
-        })
+    fn on_stock_loader(self, driver: &Path) -> &'static [Outcome] {
+        type Outcomes = &'static OnceLock<Vec<Outcome>>;
+        static KNOWN: Mutex<BTreeMap<(usize, PathBuf), Outcomes>> = Mutex::new(BTreeMap::new());
+        let mut known = KNOWN.lock().unwrap();
+        let outcomes = known.entry((self as usize, driver.into()));
+        let outcomes = *outcomes.or_insert_with(|| Box::leak(Box::default()));
+        drop(known);
+        let may_fail = self == Self::Piglit || driver != drivers::pocl();
+        let finish = |run: Run| {
+            let run = run.way(Way::Stock).drivers([driver]).envs(RUSTICL_DEVICE);
+            if may_fail { run.run() } else { run.succeed() }
+        };
+        outcomes.get_or_init(|| self.runs().into_iter().map(finish).collect())
     }
 
     /// Runs it on the shim with these settings, and checks that its results are those on the stock loader.
@@ -99,10 +98,21 @@ impl Program {
     /// Only `CLSHIM_DRIVER` leads to PoCL here, so a program that misses the shim finds no driver and fails.
     /// Each outcome's `trace` has all of the shim's text.
     pub fn assert_unchanged(self, way: Way, settings: &[(&str, &str)]) -> Vec<Outcome> {
+        self.assert_unchanged_on(&drivers::pocl(), way, settings)
+    }
+
+    /// The same on another ICD, where a program may fail as long as it does so on both.
+    pub fn assert_unchanged_on(
+        self,
+        driver: &Path,
+        way: Way,
+        settings: &[(&str, &str)],
+    ) -> Vec<Outcome> {
         let compare = |(run, stock): (Run, &Outcome)| {
             let outcome = run
                 .way(way)
-                .named_drivers([drivers::pocl()])
+                .named_drivers([driver])
+                .envs(RUSTICL_DEVICE)
                 .capture_output()
                 .envs(settings)
                 .run();
@@ -115,7 +125,7 @@ impl Program {
         };
         self.runs()
             .into_iter()
-            .zip(self.on_stock_loader())
+            .zip(self.on_stock_loader(driver))
             .map(compare)
             .collect()
     }
