@@ -29,4 +29,6 @@ mod programs;
 
 mod qcom;
 
+mod explain;
+
 mod exports;

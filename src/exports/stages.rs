@@ -4,15 +4,17 @@ use super::gates;
 use crate::call::{Stage, Watch};
 use crate::driver::clml;
 use crate::host::{self, Once, diagnostics};
-use crate::{observe, os, policy, programs, qcom};
+use crate::{explain, observe, os, policy, programs, qcom};
 
 /// From the program to the driver.
 pub static STAGES: &[Stage] = &[
+    explain::STAGE,
     observe::STAGE,
     policy::error_map::STAGE,
     policy::check::STAGE,
     policy::fail::STAGE,
     policy::callbacks::STAGE,
+    explain::CALLBACKS_STAGE,
     qcom::labels::STAGE,
     policy::tracking::STAGE,
     policy::sync::STAGE,

@@ -4,7 +4,6 @@
 #[cfg(target_os = "android")]
 pub mod android;
 mod arena;
-#[allow(dead_code)]
 pub mod caller;
 pub mod clock;
 pub mod command;
