@@ -2,10 +2,12 @@
 
 mod calls;
 mod contender;
+mod exports;
 mod footprint;
 mod instructions;
 mod kit;
 mod launches;
+mod recorder;
 mod table;
 
 use std::path::PathBuf;
@@ -46,6 +48,10 @@ enum Part {
     Instructions,
     /// Time per call, with 1 and 2 threads
     Calls,
+    /// Time per call of every export in every mode
+    Exports,
+    /// The recorder beside its floor, and its bytes per call
+    Recorder,
     /// Process start and library size
     Footprint,
     /// A launch loop on a real driver
@@ -93,6 +99,8 @@ fn run(options: Options) -> Result<()> {
         match part {
             Part::Instructions => instructions::measure(&bench)?,
             Part::Calls => calls::measure(&bench)?,
+            Part::Exports => exports::measure(&bench)?,
+            Part::Recorder => recorder::measure(&bench)?,
             Part::Footprint => footprint::measure(&bench)?,
             Part::Launches => launches::measure(&bench, options.driver.as_deref())?,
         }

@@ -9,7 +9,7 @@ use crate::{Bench, Result, kit};
 
 const IDLE_MARGIN_NS: f64 = 0.5;
 
-fn time(
+pub fn time(
     bench: &Bench,
     contender: &Contender,
     threads: u32,

@@ -81,6 +81,11 @@ impl Contender {
         }
     }
 
+    pub fn with(mut self, variable: &str, value: &str) -> Self {
+        self.settings.insert(variable.into(), value.into());
+        self
+    }
+
     /// A command that runs in `scratch` on this library, with one ICD.
     pub fn command(
         &self,

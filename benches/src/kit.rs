@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use clshim_testkit::{C, Mock, paths};
 
-use crate::Result;
+use crate::{Result, exports};
 
 pub const LIBRARY: &str = "libOpenCL.so.1";
 pub const ICD_1: &str = "icd1.so";
@@ -59,7 +59,15 @@ impl Kit {
         add(FULL, &Mock::full("Bare").bare().build())?;
         add(ADRENO_ICD, &Mock::icd("Bare").adreno().bare().build())?;
         add(ADRENO_FULL, &Mock::full("Bare").adreno().bare().build())?;
-        for name in ["calls", "clml", "instructions", "launches", "start"] {
+        for name in [
+            "calls",
+            "clml",
+            "exports",
+            "floor",
+            "instructions",
+            "launches",
+            "start",
+        ] {
             // Linked to the driver itself, a program asks for no symbol versions, and runs on any peer.
             let source = C::file(format!("benches/c/{name}.c"))
                 .unlinked()
@@ -67,6 +75,8 @@ impl Kit {
                 .flag(direct.to_string_lossy());
             add(name, &source.program())?;
         }
+        let manifest = clshim_testkit::arguments::manifest();
+        fs::write(place(exports::LIST)?, exports::list(&manifest))?;
         add("clshim-bench", &env::current_exe()?)?;
         fs::copy(
             paths::root().join("benches/modes.toml"),
