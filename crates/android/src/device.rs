@@ -1,6 +1,7 @@
 //! Where a device keeps its drivers, and which of them it offers to apps.
 
-use std::io::{self, ErrorKind};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 /// The shim's own name. Asked for without a folder, it always leads back to the shim.
@@ -30,13 +31,14 @@ pub fn library_names() -> impl Iterator<Item = &'static str> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Entry {
     Absent,
-    /// It exists, but SELinux keeps this process from it. The linker then says "not found".
+    /// It exists, but this process may not open it. The linker then says "not found".
     Hidden,
     File,
 }
 
 pub trait Files {
     fn entry(&self, path: &Path) -> Entry;
+    /// The start of a file, as text.
     fn read(&self, path: &Path) -> io::Result<String>;
 }
 
@@ -45,7 +47,7 @@ pub struct RealFiles;
 impl Files for RealFiles {
     fn entry(&self, path: &Path) -> Entry {
         let may_look_there = || path.with_file_name(".").exists();
-        match path.metadata().map_err(|error| error.kind()) {
+        match File::open(path).map_err(|error| error.kind()) {
             Ok(_) => Entry::File,
             Err(ErrorKind::PermissionDenied) if may_look_there() => Entry::Hidden,
             Err(_) => Entry::Absent,
@@ -53,7 +55,12 @@ impl Files for RealFiles {
     }
 
     fn read(&self, path: &Path) -> io::Result<String> {
-        Ok(String::from_utf8_lossy(&std::fs::read(path)?).into_owned())
+        const LONGER_THAN_ANY_LIST: u64 = 1 << 16;
+        let mut bytes = Vec::new();
+        File::open(path)?
+            .take(LONGER_THAN_ANY_LIST)
+            .read_to_end(&mut bytes)?;
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 
@@ -130,6 +137,18 @@ impl Device<'_> {
             words.next().map(AsRef::as_ref) == library.file_name()
                 && words.all(|word| word != other_bits)
         }))
+    }
+
+    /// Whether the file is something other than a library for this code.
+    pub fn is_foreign(self, library: &Path) -> bool {
+        let magic = if self.bits == 64 {
+            "\x7fELF\x02"
+        } else {
+            "\x7fELF\x01"
+        };
+        self.files
+            .read(library)
+            .is_ok_and(|start| !start.starts_with(magic))
     }
 
     pub fn other_bits(self) -> Self {

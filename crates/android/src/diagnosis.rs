@@ -66,7 +66,11 @@ fn cause_of(device: Device, seeker: Seeker, library: &Path, reason: &str) -> Opt
     let library = library.to_owned();
     Some(match device.is_public(&library) {
         _ if is_hidden && is_app => Cause::NotPublic(library),
-        _ if is_hidden => Cause::Failed(library, "SELinux denies this program the file".into()),
+        _ if is_hidden => Cause::Failed(library, "this program may not open it".into()),
+        // The linker reports only its first try, in the app's own namespace, whatever the vendor's then met.
+        Some(true) if is_barred && device.is_foreign(&library) => {
+            Cause::Failed(library, format!("it is not a {}-bit library", device.bits))
+        }
         Some(true) if is_barred && must_declare(seeker) => Cause::NotDeclared(library),
         None if is_barred && must_declare(seeker) => Cause::MaybeNotDeclared(library),
         Some(false) | None if is_barred && is_app => Cause::NotPublic(library),
@@ -100,7 +104,7 @@ fn declaration(library: &Path) -> String {
 impl fmt::Display for Cause {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         const ADD: &str = "add this inside <application> in AndroidManifest.xml:";
-        // The linker gives the same error for a declared library whose file it can't read.
+        // The linker gives the same error for a declared library that the vendor's namespace refuses too.
         const IF_THERE: &str = "if it is there already, `adb shell setprop debug.ld.all dlopen` shows the linker's steps";
         const USE_CPU: &str = "so fall back to the CPU";
         match self {

@@ -15,6 +15,8 @@ const APP: Seeker = Seeker::App { level: 35 };
 struct Phone {
     files: Vec<&'static str>,
     hidden: Vec<&'static str>,
+    /// How its libraries start, if not as 64-bit ones do.
+    header: Option<&'static str>,
     /// `None` can't be read.
     public: Option<&'static str>,
 }
@@ -29,6 +31,9 @@ impl Files for Phone {
     }
 
     fn read(&self, path: &Path) -> io::Result<String> {
+        if self.entry(path) == Entry::File {
+            return Ok(self.header.unwrap_or("\x7fELF\x02").into());
+        }
         if path != "/vendor/etc/public.libraries.txt" {
             return Err(ErrorKind::NotFound.into());
         }
@@ -209,6 +214,21 @@ fn a_missing_dependency_is_named() {
     let reason = "dlopen failed: library \"libgsl.so\" not found: needed by /vendor/lib64/libOpenCL.so in namespace sphal";
     let cause = phone(&[OPENCL], "libOpenCL.so").diagnose(APP, &[(OPENCL, reason)]);
     assert_eq!(cause, Cause::Failed(OPENCL.into(), reason.into()));
+}
+
+#[test]
+fn a_file_that_is_no_library_for_this_code_is_not_blamed_on_the_manifest() {
+    for header in ["", "\x7fELF\x01"] {
+        let phone = Phone {
+            header: Some(header),
+            ..phone(&[OPENCL], "libOpenCL.so")
+        };
+        let reason = "it is not a 64-bit library".into();
+        assert_eq!(
+            phone.diagnose(APP, &[]),
+            Cause::Failed(OPENCL.into(), reason)
+        );
+    }
 }
 
 #[test]

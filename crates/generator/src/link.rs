@@ -29,19 +29,30 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
             if let Some(lld) = bundled_lld()? {
                 argument(&format!("-B{lld}"));
                 argument("-fuse-ld=lld");
-                if target.passes_words() && env::var("OPT_LEVEL")? == "s" {
-                    println!("cargo::rustc-cfg=own_unwinder");
-                    println!("cargo::rustc-link-arg=-Wl,-z,muldefs,--icf=all");
+                if target.passes_words() {
+                    trim_unwinder()?;
                 }
             }
         }
-        "android" => argument("-Wl,-soname,libOpenCL.so,-z,nodelete,-z,max-page-size=16384"),
+        "android" => {
+            argument("-Wl,-soname,libOpenCL.so,-z,nodelete,-z,max-page-size=16384");
+            trim_unwinder()?;
+        }
         "macos" => argument("-Wl,-install_name,@rpath/libOpenCL.dylib"),
         "windows" => fs::write(
             folder.join("OpenCL.def"),
             module_definition(manifest, target)?,
         )?,
         _ => {}
+    }
+    Ok(())
+}
+
+/// In a release build, switches on `os::unix::unwinder`, which needs lld.
+fn trim_unwinder() -> Result<()> {
+    if env::var("OPT_LEVEL")? == "s" {
+        println!("cargo::rustc-cfg=own_unwinder");
+        println!("cargo::rustc-link-arg=-Wl,-z,muldefs,--icf=all");
     }
     Ok(())
 }

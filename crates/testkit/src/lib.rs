@@ -18,6 +18,7 @@
 //! Everything here panics with the reason when it can't do its job, so a test never skips in silence.
 #![cfg(unix)]
 
+pub mod android;
 pub mod arguments;
 pub mod clml;
 mod compile;

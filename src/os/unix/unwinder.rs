@@ -1,6 +1,7 @@
-//! Trims what unwinding costs the shared library on Linux.
+//! Trims what unwinding costs the shared library on Linux and Android.
 
 // Linked in, because loading libgcc_s would add a tenth to the start of a small program.
+#[cfg(target_os = "linux")]
 #[link(name = "gcc_eh", kind = "static", modifiers = "+whole-archive,-bundle")]
 unsafe extern "C" {}
 
