@@ -1,5 +1,6 @@
 //! Where a device keeps its drivers, and which of them it offers to apps.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ const FOLDERS: [&str; 8] = [
 
 pub const PUBLIC_LIST: &str = "/vendor/etc/public.libraries.txt";
 const SYSTEM_PUBLIC_LIST: &str = "/system/etc/public.libraries.txt";
+/// Each line is a kind, a linker namespace, and libraries separated by colons.
+const APEX_LIST: &str = "/linkerconfig/apex.libraries.config.txt";
 
 /// The names that are probed, best first. The AAR's manifest declares the same list.
 pub fn library_names() -> impl Iterator<Item = &'static str> {
@@ -114,11 +117,32 @@ impl Device<'_> {
                 paths.push(path);
             }
         }
+        if paths.is_empty() && name == OWN_NAME {
+            let packed = self
+                .apex_offering(name.as_ref())
+                .map(|apex| apex.join(lib).join(name));
+            paths.extend(packed.filter(|path| self.files.entry(path) != Entry::Absent));
+        }
         paths
+    }
+
+    /// The folder of the APEX module that offers apps a library of this name.
+    fn apex_offering(self, name: &OsStr) -> Option<PathBuf> {
+        let list = self.files.read(APEX_LIST.as_ref()).ok()?;
+        list.lines().find_map(|line| {
+            let mut words = line.split_ascii_whitespace();
+            let (kind, namespace, names) = (words.next()?, words.next()?, words.next()?);
+            let is_offered = kind.ends_with("public") && names.split(':').any(|it| it == name);
+            is_offered.then(|| Path::new("/apex").join(namespace.replace('_', ".")))
+        })
     }
 
     /// Whether the device offers this library to apps. `None` if its list can't be read.
     pub fn is_public(self, library: &Path) -> Option<bool> {
+        let may_be_in_apex = library.is_relative() || library.starts_with("/apex");
+        if may_be_in_apex && self.apex_offering(library.file_name()?).is_some() {
+            return Some(true);
+        }
         // The vendor's list opens only the vendor's namespace, which has no way into these folders.
         let is_systems = library.starts_with("/system_ext")
             || library.starts_with("/system") && !library.starts_with("/system/vendor");

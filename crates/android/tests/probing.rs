@@ -17,6 +17,7 @@ struct Phone {
     hidden: Vec<&'static str>,
     /// How its libraries start, if not as 64-bit ones do.
     header: Option<&'static str>,
+    apex_list: &'static str,
     /// `None` can't be read.
     public: Option<&'static str>,
 }
@@ -33,6 +34,9 @@ impl Files for Phone {
     fn read(&self, path: &Path) -> io::Result<String> {
         if self.entry(path) == Entry::File {
             return Ok(self.header.unwrap_or("\x7fELF\x02").into());
+        }
+        if path == "/linkerconfig/apex.libraries.config.txt" {
+            return Ok(self.apex_list.into());
         }
         if path != "/vendor/etc/public.libraries.txt" {
             return Err(ErrorKind::NotFound.into());
@@ -163,6 +167,18 @@ fn the_library_to_declare_is_the_public_one() {
     // It is in an APEX.
     let cause = phone(&[], "libOpenCL-pixel.so").diagnose(APP, &[]);
     assert_eq!(cause, Cause::NotDeclared("libOpenCL-pixel.so".into()));
+}
+
+#[test]
+fn a_library_that_an_apex_offers_is_found_and_public() {
+    let library = "/apex/com.vendor.gpu/lib64/libOpenCL.so";
+    let phone = Phone {
+        apex_list: "# comment\njni com_other libOpenCL.so\nvendor_public com_vendor_gpu libA.so:libOpenCL.so\n",
+        ..phone(&[library], "")
+    };
+    assert_eq!(phone.paths(64), [library]);
+    assert!(phone.paths(32).is_empty());
+    assert_eq!(phone.diagnose(APP, &[]), Cause::NotDeclared(library.into()));
 }
 
 #[test]

@@ -2,6 +2,7 @@ package clshim.android;
 
 import android.content.ContentProvider;
 import android.content.ContentValues;
+import android.content.Context;
 import android.content.pm.ApplicationInfo;
 import android.database.Cursor;
 import android.net.Uri;
@@ -17,16 +18,21 @@ public final class LoadEarly extends ContentProvider {
     /** Native code can't tell a profileable app from a debuggable one, and only the second may take every property. */
     private static native void markNotDebuggable();
 
-    @Override
-    public boolean onCreate() {
+    /** Android creates providers only in the main process. Another calls this from Application.onCreate. */
+    public static void load(Context context) {
         try {
             System.loadLibrary("OpenCL");
-            if ((getContext().getApplicationInfo().flags & ApplicationInfo.FLAG_DEBUGGABLE) == 0) {
+            if ((context.getApplicationInfo().flags & ApplicationInfo.FLAG_DEBUGGABLE) == 0) {
                 markNotDebuggable();
             }
         } catch (UnsatisfiedLinkError error) {
             Log.w("clshim", "can't load libOpenCL.so; does the APK have it for this ABI?", error);
         }
+    }
+
+    @Override
+    public boolean onCreate() {
+        load(getContext());
         return true;
     }
 
