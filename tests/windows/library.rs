@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
-use clshim_testkit::{C, Mock, Run, arguments, drivers, paths};
+use clshim_testkit::{C, Mock, Run, arguments, clml, drivers, paths};
 
 use crate::{Windows, both, dos_path};
 
@@ -58,6 +58,26 @@ fn every_argument_passes_unchanged_on_x64() {
 #[test]
 fn every_argument_passes_unchanged_on_x86() {
     arguments::assert_forwarded_idle_and_traced(&both()[1].target);
+}
+
+/// CLML's tables are cdecl there, and Qualcomm's other functions stdcall.
+#[test]
+fn qualcomms_arguments_pass_unchanged_on_x86() {
+    let x86 = &both()[1];
+    for (client, arguments, functions) in [
+        ("clml_slots", &["table", "40", "30"][..], 1 + 82),
+        ("clml_slots", &["symbol", "20", "20"], 1 + clml::FUNCTIONS),
+        ("qcom_exports", &["export"], 10),
+    ] {
+        let source = clml::client(C::client(client));
+        let run = x86.run_on(source, Mock::full("Adreno").adreno());
+        let run = run
+            .args(arguments)
+            .envs(&[("MOCK_CLML", "2.0 3.0"), ("CLSHIM_CLML_VERSION", "4")]);
+        for run in [run.clone(), run.traced()] {
+            assert_eq!(run.succeed().stdout.lines().count(), functions);
+        }
+    }
 }
 
 #[test]

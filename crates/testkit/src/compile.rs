@@ -177,7 +177,9 @@ impl C {
                 .args([&source, "-o", file])
                 .args(&self.flags)
                 .args(last_flags);
-            if !self.target.windows {
+            if self.target.windows {
+                compiler.arg("-static-libgcc");
+            } else {
                 compiler.args(["-pthread", "-ldl"]);
             }
             paths::tool_output(&mut compiler);
