@@ -86,3 +86,100 @@ fn a_failure_can_be_injected_into_a_table() {
             .succeed();
     }
 }
+
+#[test]
+fn the_check_knows_tensors_and_operators() {
+    for run in on_each_adreno(C::file("examples/clml.c")) {
+        assert_eq!(run.env("CLSHIM_CHECK", "1").succeed().trace, "");
+    }
+    let client = main_with(&format!(
+        "{WITH_TABLE}
+         CHECK(TABLE(clReleaseMLOpQCOM, op));
+         EXPECT(CL_INVALID_VALUE, TABLE(clEnqueueMLOpQCOM, s.queue, op, set, 0, NULL, NULL));
+         close_session(s);"
+    ));
+    for run in on_each_adreno(client) {
+        let outcome = run.env("CLSHIM_CHECK", "1").log_mocks().succeed();
+        assert!(!outcome.stdout.contains("clEnqueueMLOpQCOM"), "{outcome}");
+        for part in ["op#1 \"Softmax\"", "descriptor_set#1"] {
+            assert!(outcome.trace.contains(part), "{outcome}");
+        }
+    }
+}
+
+#[test]
+fn synchronising_finishes_each_command_that_runs_and_no_stored_one() {
+    for run in on_each_adreno(C::file("examples/clml.c")) {
+        let outcome = run.env("CLSHIM_SYNC", "finish").log_mocks().succeed();
+        // Three writes, two replays, a read, and the program's own.
+        assert_eq!(outcome.stdout.matches("] clFinish").count(), 7, "{outcome}");
+    }
+}
+
+#[test]
+fn an_operator_that_the_interface_lacks_says_which_version_has_it() {
+    const CAUSE: &str = "the call goes to the driver's CLML 2.0, and this function came with 3.0\n";
+    const ASK: &str = "try: ask for CLML 4.0, which the driver has";
+    const SETTING: &str = "CLSHIM_CLML_VERSION is set below that";
+    let client = main_with(
+        "const clml_table *table = clGetMLInterfaceV4QCOM(0);
+         REQUIRE(clGetMLInterfaceV2QCOM(0) != NULL);
+         __typeof__(clCreateMLOpCopyQCOM) *copy = clCreateMLOpCopyQCOM;
+         if (getenv(\"BY_TABLE\"))
+             copy = (void *)table->slots[36];
+         cl_ml_op_qcom op;
+         EXPECT(CL_INVALID_OPERATION, copy(s.context, NULL, NULL, NULL, &op, NULL));",
+    );
+    let old = ("MOCK_CLML", "1.0 2.0");
+    for run in on_each_adreno(client) {
+        for (variables, advice) in [
+            (&[old][..], ""),
+            (&[old, ("CLSHIM_CLML_VERSION", "4"), ("BY_TABLE", "1")], ""),
+            (&[], ASK),
+            (&[("CLSHIM_CLML_VERSION", "2")], SETTING),
+        ] {
+            let run = run.clone().envs(variables).env("CLSHIM_ERRORS", "explain");
+            let outcome = run.succeed();
+            assert!(outcome.trace.contains(CAUSE), "{outcome}");
+            for text in [ASK, SETTING] {
+                assert_eq!(outcome.trace.contains(text), text == advice, "{outcome}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_failure_in_a_table_is_explained_and_a_working_program_is_not() {
+    let client = main_with(&format!(
+        "{WITH_TABLE}
+         clshim_ml_tensor_desc descriptor = {{CL_FLOAT, 7, 1, 2, 3, 4}};
+         cl_ml_tensor_qcom tensor;
+         EXPECT(-1103, TABLE(clCreateMLTensorQCOM, s.context, NULL, &descriptor, &tensor));"
+    ));
+    for run in on_each_adreno(client) {
+        let outcome = run.env("CLSHIM_ERRORS", "explain").succeed();
+        let report = "clCreateMLTensorQCOM failed: CL_ML_INVALID_TENSOR_LAYOUT_QCOM (-1103)";
+        assert!(outcome.trace.contains(report), "{outcome}");
+    }
+    for run in on_each_adreno(C::file("examples/clml.c")) {
+        assert_eq!(run.env("CLSHIM_ERRORS", "explain").succeed().trace, "");
+    }
+}
+
+#[test]
+fn explaining_changes_no_slot() {
+    let (driver, settings) = (Mock::full("Adreno"), [("CLSHIM_ERRORS", "explain")]);
+    clml::assert_every_slot(
+        &Target::default(),
+        driver,
+        &settings,
+        "shim's",
+        |outcome, _| {
+            assert!(
+                outcome.trace.contains("clCreateMLOpGemmQCOM failed"),
+                "{outcome}"
+            );
+            assert!(!outcome.trace.contains("internal error"), "{outcome}");
+        },
+    );
+}

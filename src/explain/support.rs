@@ -6,7 +6,7 @@ use super::text::version;
 use crate::abi::Source;
 use crate::api::cl;
 use crate::discovery;
-use crate::driver::handle_of;
+use crate::driver::{clml, handle_of};
 use crate::host::settings;
 
 pub fn diagnose_absence(failure: &Failure) {
@@ -48,6 +48,9 @@ fn no_driver(failure: &Failure) {
 
 fn missing_function(failure: &Failure) {
     let function = failure.function();
+    if let Some(absence) = clml::absence(failure.route, function) {
+        return missing_operator(failure, absence);
+    }
     failure
         .with(function.name().as_bytes())
         .state("the driver doesn't have {:text}");
@@ -73,6 +76,26 @@ fn missing_function(failure: &Failure) {
             "the function that stands in for it can't take these arguments",
             &[],
         );
+    }
+}
+
+fn missing_operator(failure: &Failure, absence: clml::Absence) {
+    failure.cause(
+        "the call goes to the driver's CLML {:version}, and this function came with {:version}",
+        &[absence.in_use, absence.first_with_it],
+    );
+    let is_limited = |newest: clshim_settings::Version| {
+        u64::from(newest.major) * 10 + u64::from(newest.minor) < absence.first_with_it
+    };
+    match absence.on_offer {
+        Some(newest) => failure.note(
+            "try: ask for CLML {:version}, which the driver has",
+            &[newest],
+        ),
+        None if settings().clml_version.is_some_and(is_limited) => {
+            failure.note("CLSHIM_CLML_VERSION is set below that", &[]);
+        }
+        None => {}
     }
 }
 

@@ -94,6 +94,27 @@ pub fn idle_path(function: Function) -> IdlePath {
     target.flatten().map_or(IdlePath::LongWay, IdlePath::Jump)
 }
 
+/// A function that the interface in use lacks. Versions are as `Facts::since` has them: 31 for 3.1.
+pub struct Absence {
+    pub in_use: u64,
+    pub first_with_it: u64,
+    /// The driver's newest that the program can ask for, if it has the function.
+    pub on_offer: Option<u64>,
+}
+
+/// `None` unless that is why a call failed.
+pub fn absence(route: Route, function: Function) -> Option<Absence> {
+    let has_it = |version: &Version| version.slot(function).is_some();
+    let short = |version: Version| u64::from(version.number()[0] * 10 + version.number()[1]);
+    let interface = is_in_tables(function).then(|| interface_of(route))??;
+    let newest = || negotiation::newest(route).map(|newest| newest.version);
+    Some(Absence {
+        in_use: short(Some(interface.version).filter(|version| !has_it(version))?),
+        first_with_it: short(Version::all().find(has_it)?),
+        on_offer: newest().filter(has_it).map(short),
+    })
+}
+
 fn takes_core_handle(function: Function) -> bool {
     let first = function.parameter(function.facts().dispatch.into());
     first.is_some_and(|first| matches!(Kind::of(first), kind::CONTEXT | kind::QUEUE))
