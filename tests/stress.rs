@@ -126,3 +126,19 @@ fn huge_arguments_give_short_lines() {
     assert!(outcome.calls("clCreateProgramWithSource")[0].contains("104857600"));
     assert!(outcome.trace.lines().all(|line| line.len() < 1000));
 }
+
+/// Using up the thread-local keys is the one way to make the shim panic from outside.
+#[test]
+fn a_panic_turns_the_features_off_and_the_program_goes_on() {
+    let client = C::main(
+        r#"pthread_key_t key;
+        while (pthread_key_create(&key, NULL) == 0) {}
+        CHECK(clFinish(open_platform(0).queue));"#,
+    );
+    let run = on_mock(Run::new(client.flag("-includepthread.h").program()));
+    let outcome = run.traced().log_mocks().succeed();
+    assert!(outcome.trace.contains("no thread-local keys"), "{outcome}");
+    assert!(outcome.trace.contains("all features are now off"));
+    assert_eq!(outcome.stdout.matches("clFinish").count(), 1);
+    assert_eq!(outcome.stderr, "");
+}

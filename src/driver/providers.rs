@@ -1,6 +1,5 @@
 //! The drivers' own pointers, for which the program was given the shim's.
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
@@ -9,21 +8,21 @@ use clshim_format::schema::Parameter;
 use super::{Route, dispatch};
 use crate::api::{Arguments, FUNCTION_COUNT, Function};
 use crate::exports::entry;
-use crate::host::Lock;
+use crate::host::{Lock, Once};
 use crate::{discovery, objects};
 
 struct Provider {
     /// 0 if the program named none.
     platform: usize,
     target: AtomicUsize,
-    next: OnceLock<Box<Provider>>,
+    next: Once<Provider>,
 }
 
-static PROVIDERS: [OnceLock<Box<Provider>>; FUNCTION_COUNT] = [const { OnceLock::new() }; _];
+static PROVIDERS: [Once<Provider>; FUNCTION_COUNT] = [const { Once::new() }; _];
 
 fn providers(function: Function) -> impl Iterator<Item = &'static Provider> {
     let first = PROVIDERS[function.index()].get();
-    std::iter::successors(first, |provider| provider.next.get()).map(|provider| &**provider)
+    std::iter::successors(first, |provider| provider.next.get())
 }
 
 /// Gives the pointer to hand out for `target`: the shim's, which lets features see the calls.
@@ -43,12 +42,10 @@ pub fn stand_in(function: Function, platform: usize, target: usize) -> usize {
             let end = providers(function)
                 .last()
                 .map_or(&PROVIDERS[function.index()], |last| &last.next);
-            end.get_or_init(|| {
-                Box::new(Provider {
-                    platform,
-                    target: target.into(),
-                    next: OnceLock::new(),
-                })
+            end.get_or_make(|| Provider {
+                platform,
+                target: target.into(),
+                next: Once::new(),
             });
         }
     }

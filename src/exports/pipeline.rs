@@ -15,7 +15,8 @@ use crate::host::say;
 #[inline(never)]
 pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
     let route = Route::numbered(route);
-    let args = Arguments::new(function, words);
+    // Made anew for each use: copying it would stall on the stores that have just built it.
+    let args = || Arguments::new(function, words);
     let frame = Frame::new(route, caller, STAGES);
     // SAFETY: by this function's contract.
     unsafe {
@@ -24,11 +25,11 @@ pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize)
             if state & SETTLED == 0 || route == Route::Drivers {
                 state = prepare(route, function, caller);
             }
-            Call::new(args, &frame, state & !SETTLED).proceed()
+            Call::new(args(), &frame, state & !SETTLED).proceed()
         }));
         let returned = outcome
-            .unwrap_or_else(|_| recover(args, &frame))
-            .deliver(args);
+            .unwrap_or_else(|_| recover(args(), &frame))
+            .deliver(args());
         frame.restore_error_number();
         returned
     }

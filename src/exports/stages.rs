@@ -3,7 +3,7 @@
 use super::gates;
 use crate::call::{Stage, Watch};
 use crate::driver::clml;
-use crate::host::{self, Once, diagnostics};
+use crate::host::{self, Once, diagnostics, say};
 use crate::{explain, observe, os, policy, programs, qcom};
 
 /// From the program to the driver.
@@ -52,6 +52,8 @@ fn start_all() {
         host::prepare_for_exit();
     }
     host::prepare_for_forks();
+    // The default hook would write to descriptor 2, whatever file that is by now.
+    std::panic::set_hook(Box::new(|panic| say!("{panic}")));
     diagnostics::start();
     host::command::announce_first_call();
     clml::GATES.get_or_init(|| clml::Gates {
