@@ -422,3 +422,12 @@ fn a_failing_back_end_is_logged_with_a_hint() {
     assert_eq!(outcome.stdout, NO_PLATFORM);
     assert_logged(&outcome, &["CL_INVALID_VALUE", "library behind it"]);
 }
+
+#[test]
+fn a_driver_with_one_of_the_two_tags_is_refused() {
+    let half = Mock::icd2("Half").define("MOCK_ONE_TAG", 1).build();
+    let run = listing().drivers([half, icd("Alpha")]);
+    let outcome = run.env("CLSHIM_LOG", "info").succeed();
+    assert_eq!(outcome.platforms(), ["Alpha"]);
+    assert!((outcome.stderr + &outcome.trace).contains("only one of"));
+}

@@ -129,3 +129,19 @@ fn children_inherit_the_whole_list() {
     let run = Run::new(client.program()).named_drivers([Mock::icd("Alpha").build()]);
     assert_eq!(*run.env("OPENCL_LAYERS", &layers).succeed().stderr, layers);
 }
+
+#[test]
+fn a_layer_is_told_of_the_end_only_if_it_was_started_the_newer_way() {
+    let both = Mock::layer("Both").define("LAYER_PROPERTIES", 1);
+    let newer = Mock::layer("Newer").define("LAYER_PROPERTIES", 1);
+    let layers = list([both, newer.define("LAYER_NO_LEGACY", 1)]);
+    let stdout = finishing().env("OPENCL_LAYERS", layers).succeed().stdout;
+    let calls: Vec<_> = stdout
+        .lines()
+        .filter(|line| line.contains("Layer"))
+        .collect();
+    assert_eq!(
+        calls,
+        ["[Newer] clInitLayerWithProperties", "[Newer] clDeinitLayer"]
+    );
+}

@@ -99,7 +99,8 @@ fn icd_platform(icd: &IcdEntry, platform: usize) -> Result<Driver, &'static str>
     let table =
         peek::read::<usize>(platform).and_then(|table| Some((table, peek::read::<u32>(table)?)));
     let protocol = match table.ok_or("its platform has no dispatch table")? {
-        (_, ICD2_TAG) => install_table(icd, platform)?,
+        (table, ICD2_TAG) if has_second_tag(table) => install_table(icd, platform)?,
+        (_, ICD2_TAG) => return Err("its table has only one of cl_khr_icd 2.0's two tags"),
         (table, _) => Protocol::Icd {
             platform,
             table,
@@ -111,6 +112,10 @@ fn icd_platform(icd: &IcdEntry, platform: usize) -> Result<Driver, &'static str>
         .function(id::clGetPlatformInfo)
         .ok_or("its dispatch table has no clGetPlatformInfo of its own")?;
     Ok(driver)
+}
+
+fn has_second_tag(table: usize) -> bool {
+    peek::read(table + id::clUnloadCompiler.index() * size_of::<usize>()) == Some(ICD2_TAG)
 }
 
 /// In cl_khr_icd 2.0 the loader builds the table, and each object points at it.

@@ -7,7 +7,7 @@ use crate::abi::{Calls, Queries};
 use crate::api::{Function, SLOT_COUNT, address, address_mut, cl, id};
 use crate::discovery::{self, Found, Library};
 use crate::exports::entry;
-use crate::host::{Once, command, peek};
+use crate::host::{Once, at_exit, command, peek};
 
 type Table = &'static [usize];
 
@@ -77,7 +77,18 @@ fn load(found: &Found) -> Vec<(&'static Library, Table)> {
         command::tell_fate(&path, &"a layer", loaded.as_ref().map(|_| "a layer"));
         stack.extend(loaded);
     }
+    at_exit(deinitialise);
     stack
+}
+
+/// Those that `clInitLayer` started look after their own end.
+fn deinitialise() {
+    for (layer, _) in STACK.get().into_iter().flatten().rev() {
+        if layer.symbol(id::clInitLayer.name()).is_none() {
+            // SAFETY: it takes no arguments.
+            unsafe { layer.clDeinitLayer() };
+        }
+    }
 }
 
 fn initialise(layer: &Library, below: Table) -> Result<Table, &'static str> {
@@ -95,10 +106,12 @@ fn initialise(layer: &Library, below: Table) -> Result<Table, &'static str> {
     );
     // SAFETY: `below` is never freed, and the outputs are writable.
     let outcome = unsafe {
-        let older = || layer.clInitLayer(length, address(below), count_out, table_out);
+        // The older way suits a loader that is never unloaded.
+        let newer =
+            || layer.clInitLayerWithProperties(length, address(below), count_out, table_out, 0);
         layer
-            .clInitLayerWithProperties(length, address(below), count_out, table_out, 0)
-            .if_missing(older)
+            .clInitLayer(length, address(below), count_out, table_out)
+            .if_missing(newer)
     };
     if !outcome.is_ok() || table == 0 {
         return Err("its clInitLayer is missing, or failed");

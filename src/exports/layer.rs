@@ -56,8 +56,11 @@ pub unsafe extern "system" fn clInitLayerWithProperties(
     target: usize,
     count_out: usize,
     table_out: usize,
-    _properties: usize,
+    properties: usize,
 ) -> i32 {
+    if peek::properties::<u64>(properties).next().is_some() {
+        return cl::CL_INVALID_PROPERTY;
+    }
     // SAFETY: the contract is the same.
     unsafe { clInitLayer(count, target, count_out, table_out) }
 }

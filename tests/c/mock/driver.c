@@ -196,6 +196,9 @@ static void **dispatch_table(void)
     void **table = empty_table();
     if (MOCK_KIND == ICD_2) {
         table[SLOT(clGetPlatformIDs)] = table[SLOT(clUnloadCompiler)] = ICD_2_TAG;
+#ifdef MOCK_ONE_TAG
+        table[SLOT(clUnloadCompiler)] = NULL;
+#endif
         return table;
     }
     for EACH_FUNCTION(f)

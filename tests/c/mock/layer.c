@@ -3,7 +3,7 @@
  *   LAYER_NAME         its name in those lines
  *   LAYER_API_VERSION  the version that it claims
  *   LAYER_NO_LEGACY    lacks clInitLayer
- *   LAYER_PROPERTIES   has clInitLayerWithProperties
+ *   LAYER_PROPERTIES   has clInitLayerWithProperties and clDeinitLayer
  *   LAYER_ENTRIES      the length that it gives for its table
  *   LAYER_FAILS        its initialisation returns an error
  */
@@ -74,6 +74,13 @@ EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries, const cl_ic
                                                     cl_uint *entries_ret, const cl_icd_dispatch **table,
                                                     const cl_properties *properties)
 {
+    printf("[%s] clInitLayerWithProperties\n", LAYER_NAME);
     return start(entries, target, entries_ret, table);
+}
+
+EXPORT cl_int CL_API_CALL clDeinitLayer(void)
+{
+    printf("[%s] clDeinitLayer\n", LAYER_NAME);
+    return CL_SUCCESS;
 }
 #endif
