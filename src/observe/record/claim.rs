@@ -19,7 +19,11 @@ const CHILD_NANOSECONDS: u64 = 60_000_000_000;
 static LOAD_TIME: AtomicU64 = AtomicU64::new(0);
 
 pub fn note_load_time() {
+    #[cfg(unix)]
     LOAD_TIME.store(wall_clock(), Relaxed);
+    // There this runs only at the first call, which may come after a child's whole life.
+    #[cfg(windows)]
+    LOAD_TIME.store(os::start_time(), Relaxed);
 }
 
 pub fn wall_clock() -> u64 {
@@ -42,7 +46,7 @@ fn is_from_this_run(
     let (id, family) = (std::process::id(), os::family());
     let was_orphaned =
         family.is_adopted && family.session == process.session && family.parent != process.parent;
-    let has_execed = process.id == id && progress.state != Progress::EXITED;
+    let has_execed = cfg!(unix) && process.id == id && progress.state != Progress::EXITED;
     let is_relative = has_execed || was_orphaned || process.parent == id;
     let is_recent = progress.state != Progress::EXITED
         || wall_clock().saturating_sub(progress.latest) < CHILD_NANOSECONDS;

@@ -8,7 +8,7 @@ pub use files::{HeldFile, make_private, note_stderr, open_exclusively, write_def
 pub use modules::{code_module, open_library, pin_own_module, system_folder, system_function};
 pub use process::{
     ErrorState, ThreadKey, can_read, family, is_last_thread, is_privileged, monotonic_nanoseconds,
-    on_fork,
+    on_fork, start_time,
 };
 
 /// Text as the system takes it: UTF-16 that ends at a zero.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr;
 
-use windows_sys::Win32::Foundation::{GetLastError, HANDLE, SetLastError};
+use windows_sys::Win32::Foundation::{FILETIME, GetLastError, HANDLE, SetLastError};
 use windows_sys::Win32::Security::{
     GetSidSubAuthority, GetTokenInformation, TOKEN_MANDATORY_LABEL, TokenIntegrityLevel,
 };
@@ -13,7 +13,7 @@ use windows_sys::Win32::System::Memory::{
 };
 use windows_sys::Win32::System::Performance::{QueryPerformanceCounter, QueryPerformanceFrequency};
 use windows_sys::Win32::System::Threading::{
-    FLS_OUT_OF_INDEXES, FlsAlloc, FlsGetValue, FlsSetValue,
+    FLS_OUT_OF_INDEXES, FlsAlloc, FlsGetValue, FlsSetValue, GetCurrentProcess, GetProcessTimes,
 };
 
 use super::system_function;
@@ -101,6 +101,26 @@ pub fn monotonic_nanoseconds() -> u64 {
     }
     let (ticks, rate) = (ticks as u64, rate as u64);
     ticks / rate * 1_000_000_000 + ticks % rate * 1_000_000_000 / rate
+}
+
+/// When this process had surely started, in nanoseconds since 1970.
+pub fn start_time() -> u64 {
+    // In units of 100 ns, since 1601.
+    const UNIX_EPOCH: u64 = 116_444_736_000_000_000;
+    const CLOCK_TICK: u64 = 156_250;
+    let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
+    // SAFETY: the outputs are writable.
+    unsafe {
+        GetProcessTimes(
+            GetCurrentProcess(),
+            &mut start,
+            &mut end,
+            &mut kernel,
+            &mut user,
+        )
+    };
+    let start = u64::from(start.dwHighDateTime) << 32 | u64::from(start.dwLowDateTime);
+    (start + CLOCK_TICK).saturating_sub(UNIX_EPOCH) * 100
 }
 
 /// Windows has no fork.
