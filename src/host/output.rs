@@ -59,6 +59,12 @@ pub fn write(lines: &[u8], now: u64) {
         let _ = write_default_output(lines);
         return;
     };
+    // Windows takes a handle's writes in turn anyway. Wine lets appends overwrite each other.
+    #[cfg(windows)]
+    let _writing = {
+        static WRITING: Lock<()> = Lock::new(());
+        WRITING.lock()
+    };
     let appended = match current().filter(|sink| sink.is_usable(now)) {
         Some(sink) if sink.file.append(lines).is_ok() => Ok(()),
         Some(sink) if sink.file.intact().is_some() => sink.file.append(lines),
