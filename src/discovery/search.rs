@@ -36,6 +36,10 @@ impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Origin::Variable(name) => write!(out, "named by {name}"),
+            // A key or a device, whose backslashes would be doubled.
+            #[cfg(windows)]
+            Origin::Registered(place) => write!(out, "listed in {}", place.display()),
+            #[cfg(unix)]
             Origin::Registered(list) => write!(out, "listed in {list:?}"),
             Origin::Probe => out.write_str("probed"),
         }

@@ -34,13 +34,7 @@ fn read() -> Environment {
         // Windows ignores the case of names.
         let name = name.to_string_lossy().to_ascii_uppercase();
         if is_harmless(&name) || name.starts_with(PREFIX) && !os::is_privileged() {
-            // cmd.exe keeps the quotes of `set NAME="a b"`.
-            let quoted = value.to_str().and_then(between_quotes);
-            complaints.extend(
-                settings
-                    .set(&name, quoted.map_or(&*value, AsRef::as_ref))
-                    .err(),
-            );
+            complaints.extend(settings.set(&name, &value).err());
         } else if name.starts_with(PREFIX) && !value.is_empty() {
             complaints.push(format!(
                 "{name} is ignored: it names code or files, and this process is elevated"
@@ -51,12 +45,6 @@ fn read() -> Environment {
         settings,
         complaints,
     }
-}
-
-#[cfg(windows)]
-fn between_quotes(text: &str) -> Option<&str> {
-    let inner = text.trim_ascii().strip_prefix('"')?.strip_suffix('"')?;
-    (!inner.contains('"')).then_some(inner)
 }
 
 #[cfg(unix)]

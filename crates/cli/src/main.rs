@@ -35,7 +35,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    // Windows' shells leave wildcards to the program.
+    let result = match Command::parse_from(wild::args_os()) {
         #[cfg(any(target_os = "linux", target_os = "android"))]
         Command::Run(args) => run::main(args),
         Command::Doctor(args) => doctor::main(args),

@@ -81,13 +81,19 @@ macro_rules! settings {
     };
 }
 
+/// Without blanks around it, nor the quotes that cmd.exe keeps from `set NAME="a b"`.
+fn trimmed(value: &str) -> &str {
+    let value = value.trim_ascii();
+    let inner = value.strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+    let inner = inner.filter(|inner| cfg!(windows) && !inner.contains('"'));
+    inner.unwrap_or(value)
+}
+
 impl Settings {
     /// Takes one environment variable, ignoring those of other programs. The error is a whole
     /// sentence for the user, and leaves the setting as it was.
     pub fn set(&mut self, variable_name: &str, value: &OsStr) -> Result<(), String> {
-        let value = value
-            .to_str()
-            .map_or(value, |text| text.trim_ascii().as_ref());
+        let value = value.to_str().map_or(value, |text| trimmed(text).as_ref());
         let Some(name) = variable_name.strip_prefix(PREFIX) else {
             return Ok(());
         };
