@@ -1,14 +1,14 @@
 //! `clshim.exe`.
 
-use clshim_testkit::{Mock, Run, Way};
+use clshim_testkit::{Mock, Run, Way, drivers};
 use serde_json::Value;
 
-use crate::{Windows, both, dos_path};
+use crate::{Windows, both, dos_path, with_wines_loader};
 
 pub fn clshim(windows: &Windows) -> Run {
     let program = windows.target.library().with_file_name("clshim.exe");
     let run = Run::new(program).target(&windows.target).way(Way::Stock);
-    run.unset("OCL_ICD_VENDORS")
+    run.env("LC_ALL", "C.UTF-8")
 }
 
 #[test]
@@ -31,6 +31,16 @@ fn the_doctor_tests_each_device_and_survives_a_crash() {
             findings["platforms"][0]["devices"][0]["name"], "A-G0",
             "{outcome}"
         );
+    }
+}
+
+#[test]
+fn the_doctor_runs_its_kernel_on_pocl() {
+    let windows = with_wines_loader();
+    let run = clshim(&windows).drivers([drivers::pocl()]);
+    let outcome = run.arg("doctor").succeed();
+    for text in [r"system32\OpenCL.dll (probed)", "test kernel: passed"] {
+        assert!(outcome.stdout.contains(text), "{outcome}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 
 use clshim_testkit::{C, Mock, Outcome, Run};
 
-use crate::{Windows, both, dos_path};
+use crate::{Windows, both, dos_path, on_made_up_machine};
 
 /// A program on a made-up machine. The log is its trace.
 struct Machine {
@@ -14,9 +14,7 @@ struct Machine {
 
 impl Machine {
     fn running(windows: &'static Windows, program: C) -> Self {
-        let machine = include_str!("../c/windows/machine.h");
-        let program = program.header("machine.h", machine.into());
-        let run = windows.run(program.flag("-includemachine.h").flag("-ldxguid"));
+        let run = windows.run(on_made_up_machine(program));
         let run = run.capture_output().env("CLSHIM_LOG", "info");
         Self { windows, run }
     }
@@ -94,6 +92,10 @@ fn drivers_come_from_every_place_in_the_khronos_loaders_order() {
         let outcome = machine.start(facts, &[("OCL_ICD_FILENAMES", "@A.dll")]);
         assert_eq!(outcome.platforms().concat(), "ABCDEFGHI", "{outcome}");
         assert!(!outcome.trace.contains("refused"), "{outcome}");
+        assert!(
+            outcome.trace.contains(r"HKLM\SOFTWARE\Khronos"),
+            "{outcome}"
+        );
     }
 }
 

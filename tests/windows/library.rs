@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use clshim_testkit::{C, Mock, Run, arguments, clml, drivers, paths};
 
-use crate::{Windows, both, dos_path};
+use crate::{Windows, both, dos_path, on_made_up_machine, with_wines_loader};
 
-fn inspect(windows: &Windows, tool: &str, flags: &[&str]) -> String {
-    paths::tool_output(Command::new(tool).args(flags).arg(windows.target.library()))
+fn inspect(file: &Path, table: &str) -> String {
+    paths::tool_output(Command::new("llvm-readobj").arg(table).arg(file))
 }
 
 fn names(windows: &Windows, table: &str) -> BTreeSet<String> {
-    let text = inspect(windows, "llvm-readobj", &[table]);
+    let text = inspect(&windows.target.library(), table);
     let names = text
         .lines()
         .filter_map(|line| line.strip_prefix("  Name: "));
@@ -46,6 +47,59 @@ fn it_needs_only_light_system_dlls() {
         assert!(!needed.is_empty());
         for name in needed.iter().map(|name| name.to_lowercase()) {
             assert!(allowed.iter().any(|it| name.starts_with(it)), "{name}");
+        }
+    }
+}
+
+/// The Khronos headers decide the names that a program asks for, with their `@BYTES` on x86.
+#[test]
+fn the_import_libraries_give_every_standard_function_to_both_kinds_of_linker() {
+    let manifest = arguments::manifest();
+    let standard = manifest
+        .exports()
+        .filter(|(_, it)| it.since.as_deref().is_some_and(|since| since < "3.1"));
+    let wanted: BTreeSet<_> = standard.map(|(name, _)| name.clone()).collect();
+    assert!(wanted.len() > 100);
+    let list = wanted.iter().map(|name| format!("{name},\n")).collect();
+    let source = C::file("tests/c/windows/without_runtime.c").header("exports.h", list);
+    for (windows, cpu) in both().iter().zip(["x86_64", "i686"]) {
+        let folder = windows.target.library().with_file_name("../lib");
+        let folder = folder.display();
+        let mut msvc = windows.target.clone();
+        msvc.compiler = vec!["clang".into(), format!("--target={cpu}-pc-windows-msvc")];
+        let entry = if cpu == "i686" { "_start" } else { "start" };
+        for (target, flags) in [
+            (
+                &windows.target,
+                vec![
+                    format!("-Wl,--disable-stdcall-fixup,--entry={entry}"),
+                    format!("{folder}/libOpenCL.dll.a"),
+                ],
+            ),
+            (
+                &msvc,
+                vec![
+                    "-fuse-ld=lld".into(),
+                    "-Wl,/entry:start,/subsystem:console".into(),
+                    format!("{folder}/OpenCL.lib"),
+                ],
+            ),
+        ] {
+            let source = source.clone().flag("-nostdlib").flag("-ffreestanding");
+            let program = flags
+                .iter()
+                .fold(source, C::flag)
+                .unlinked()
+                .target(target)
+                .program();
+            let imports = inspect(&program, "--coff-imports");
+            let imports = imports
+                .lines()
+                .filter_map(|line| line.strip_prefix("  Symbol: ")?.split(' ').next());
+            assert_eq!(imports.map(String::from).collect::<BTreeSet<_>>(), wanted);
+            let run = Run::new(program).target(&windows.target);
+            run.named_drivers([windows.driver(Mock::icd("A"))])
+                .succeed();
         }
     }
 }
@@ -131,6 +185,18 @@ fn settings_may_be_typed_as_in_cmd() {
 }
 
 #[test]
+fn a_program_without_stderr_tells_the_debugger() {
+    let program =
+        C::main("SetStdHandle(STD_ERROR_HANDLE, NULL); CHECK(clFinish(open_platform(0).queue));");
+    for windows in both() {
+        let run = windows.run_on(on_made_up_machine(program.clone()), Mock::icd("A"));
+        let outcome = run.env("CLSHIM_TRACE", "clFinish").succeed();
+        assert!(outcome.stdout.starts_with("debugger: "), "{outcome}");
+        assert!(outcome.stdout.contains("clFinish(queue#1)"), "{outcome}");
+    }
+}
+
+#[test]
 fn it_starts_on_wines_own_system_functions() {
     for windows in both() {
         let outcome = windows.run(C::client("platforms")).traced().succeed();
@@ -139,19 +205,10 @@ fn it_starts_on_wines_own_system_functions() {
     }
 }
 
-/// Wine's `opencl.dll` is then the system's loader, and leads to the host's drivers.
 #[test]
 fn a_kernel_runs_on_pocl_behind_the_systems_loader() {
-    let mut target = both()[0].target.clone();
-    let overrides = target
-        .runner
-        .iter_mut()
-        .find(|word| word.ends_with("opencl=n"));
-    *overrides.unwrap() += ",b";
-    let program = C::file("examples/saxpy.c").target(&target).program();
-    let run = Run::new(program).target(&target).drivers([drivers::pocl()]);
-    let system = r"C:\windows\system32\OpenCL.dll";
-    let outcome = run.named_drivers([system]).traced().succeed();
+    let run = with_wines_loader().run(C::file("examples/saxpy.c"));
+    let outcome = run.drivers([drivers::pocl()]).traced().succeed();
     assert!(
         !outcome.calls("clEnqueueNDRangeKernel").is_empty(),
         "{outcome}"

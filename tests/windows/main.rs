@@ -5,6 +5,7 @@
 
 mod command;
 mod discovery;
+mod features;
 mod library;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 
 use clshim_testkit::{C, Mock, Run, Target};
 
+#[derive(Clone)]
 struct Windows {
     /// As Microsoft names it.
     arch: &'static str,
@@ -26,6 +28,14 @@ fn both() -> &'static [Windows; 2] {
         })
     });
     &BOTH
+}
+
+/// x64, with Wine's `opencl.dll` as the system's loader. It leads to the host's drivers.
+fn with_wines_loader() -> Windows {
+    let mut windows = both()[0].clone();
+    let mut words = windows.target.runner.iter_mut();
+    *words.find(|word| word.ends_with("opencl=n")).unwrap() += ",b";
+    windows
 }
 
 impl Windows {
@@ -46,6 +56,11 @@ impl Windows {
     fn driver(&self, mock: Mock) -> PathBuf {
         mock.target(&self.target).build()
     }
+}
+
+fn on_made_up_machine(program: C) -> C {
+    let program = program.header("machine.h", include_str!("../c/windows/machine.h").into());
+    program.flag("-includemachine.h").flag("-ldxguid")
 }
 
 /// Wine's drive Z is the root folder.

@@ -1,5 +1,6 @@
 /* Included first in a program, this gives its OpenCL.dll a machine of the test's making: Wine has no display drivers
- * or app packages, and one registry for all tests. It replaces the DLL's imports before `main`.
+ * or app packages, and one registry for all tests. It replaces the DLL's imports before `main`, and prints what the DLL
+ * tells the debugger.
  *
  * machine.txt, in UTF-8, has a line for each fact. `-` is no library, and `$VALUE` is OpenCLDriverName unless the
  * library starts with `wow:`.
@@ -273,6 +274,8 @@ static BOOL WINAPI ask_token(HANDLE token, TOKEN_INFORMATION_CLASS what, void *o
     return is_answered;
 }
 
+static void WINAPI tell_debugger(const wchar_t *text) { printf("debugger: %ls", text); }
+
 /* Wine's DXGI needs a display. Any module will do in its place, since its one function is replaced. */
 static HMODULE WINAPI load_library(const wchar_t *name, HANDLE file, DWORD flags)
 {
@@ -312,6 +315,7 @@ static void *replacement(const char *name)
         {"GetSystemDirectoryW", system_folder},
         {"IsWow64Process", is_wow64},
         {"GetTokenInformation", ask_token},
+        {"OutputDebugStringW", tell_debugger},
         {"LoadLibraryExW", load_library},
         {"GetProcAddress", find_function},
     };
