@@ -98,7 +98,7 @@ pub struct Query<'a> {
 
 impl Query<'_> {
     #[inline(never)]
-    fn fetch(&self, buffer: &mut [u8]) -> Option<usize> {
+    fn fetch(&self, buffer: &mut [u8]) -> Result<usize, i32> {
         let mut leading: Vec<u64> = self.subject.iter().map(|word| *word as u64).collect();
         leading.push(self.name.into());
         let start = if buffer.is_empty() {
@@ -106,21 +106,31 @@ impl Query<'_> {
         } else {
             address_mut(buffer)
         };
-        fetch(self.driver, self.function, &leading, (buffer.len(), start)).ok()
+        fetch(self.driver, self.function, &leading, (buffer.len(), start)).map_err(|it| it.status)
     }
 
     pub fn value<T: Pod>(&self) -> Option<T> {
         let mut value = T::zeroed();
         self.fetch(bytemuck::bytes_of_mut(&mut value))
+            .ok()
             .map(|_| value)
     }
 
     pub fn list<T: Pod>(&self) -> Option<Vec<T>> {
-        let mut items = vec![T::zeroed(); self.fetch(&mut [])? / size_of::<T>()];
+        let mut items = vec![T::zeroed(); self.fetch(&mut []).ok()? / size_of::<T>()];
         if !items.is_empty() {
-            self.fetch(bytemuck::cast_slice_mut(&mut items))?;
+            self.fetch(bytemuck::cast_slice_mut(&mut items)).ok()?;
         }
         Some(items)
+    }
+
+    /// The answer, or the status with which the driver refuses.
+    pub fn bytes(&self) -> Result<Vec<u8>, i32> {
+        let mut bytes = vec![0; self.fetch(&mut [])?];
+        if !bytes.is_empty() {
+            self.fetch(&mut bytes)?;
+        }
+        Ok(bytes)
     }
 
     #[inline(never)]

@@ -8,9 +8,8 @@ use clshim_cache::Digest;
 use clshim_settings::Place;
 
 use super::files;
-use super::table::{self, Program};
-use crate::abi::Queries;
-use crate::api::{cl, id};
+use super::program::Program;
+use super::table;
 use crate::host::{Once, say, settings};
 
 static FOLDER: Once<PathBuf> = Once::new();
@@ -72,14 +71,12 @@ pub fn write_log(handle: usize) {
         return;
     };
     let (devices, mut text) = (program.devices(), String::new());
+    if program.is_building(&devices) {
+        return;
+    }
     for &device in &devices {
-        if program.build_status(device) == Some(cl::CL_BUILD_IN_PROGRESS) {
-            return;
-        }
         if devices.len() > 1 {
-            let subject = [device];
-            let name = (program.route).ask(id::clGetDeviceInfo, &subject, cl::CL_DEVICE_NAME);
-            text += &format!("== {}\n", name.text().unwrap_or_default());
+            text += &format!("== {}\n", program.device_name(device));
         }
         text += &record.build_log(device).unwrap_or_default();
         if !text.is_empty() && !text.ends_with('\n') {

@@ -1,7 +1,9 @@
-//! Follows the references to programs and kernels.
+//! Follows the references to programs and kernels, and takes calls to a program's stand-in.
 
+use super::cache::saving::{self, Moment};
+use super::cache::{StandIn, queries};
 use super::{dump, table};
-use crate::abi::Outcome;
+use crate::abi::{Outcome, Queries};
 use crate::api::{address_mut, args, cl, id};
 use crate::call::Call;
 use crate::host::peek;
@@ -18,16 +20,24 @@ pub fn release(call: &Call) -> Outcome {
     let handle = call.args.raw(0) as usize;
     dump::write_log(handle);
     // Before the call: once a kernel is freed, another thread may get the same address.
-    let _unreachable = table::release(handle);
-    call.proceed()
+    let unreachable = table::release(handle);
+    let outcome = call.proceed();
+    if let Some(record) = unreachable {
+        saving::save_due(Moment::Release(record.program.handle));
+    }
+    outcome
 }
 
 pub fn create_kernels(call: &Call) -> Outcome {
     use args::clCreateKernelsInProgram as all;
     let program = call.args.raw(0) as usize;
     dump::write_log(program);
+    let stand_in = table::stand_in(program);
+    let built = stand_in.as_ref().map_or(program, |it| it.binary.handle);
+    let from_built = (all::PROGRAM, built as u64);
     if call.args.function == id::clCreateKernel {
-        let outcome = call.proceed();
+        // SAFETY: a stand-in is alive while it is held.
+        let outcome = unsafe { call.proceed_with(&[from_built]) };
         if outcome.value != 0 {
             table::add_kernel(outcome.value, program);
         }
@@ -38,15 +48,30 @@ pub fn create_kernels(call: &Call) -> Outcome {
         0 => address_mut(&mut own_count),
         theirs => theirs,
     };
-    // SAFETY: the count is the program's own, or outlives the call.
-    let outcome = unsafe { call.proceed_with(&[(all::NUM_KERNELS_RET, count as u64)]) };
+    // SAFETY: as above. The count is the program's own, or outlives the call.
+    let outcome = unsafe { call.proceed_with(&[from_built, (all::NUM_KERNELS_RET, count as u64)]) };
     if outcome.is_ok() {
         let count = peek::read(count).unwrap_or(0).min(asked.num_kernels);
-        for kernel in peek::items(asked.kernels, count as usize) {
-            table::add_kernel(kernel, program);
+        let kernels: Vec<usize> = peek::items(asked.kernels, count as usize).collect();
+        for kernel in &kernels {
+            table::add_kernel(*kernel, program);
+        }
+        if let Some(ordered) = stand_in.and_then(|it| in_order_of_source(&it, &kernels)) {
+            for (place, kernel) in ordered.into_iter().enumerate() {
+                // SAFETY: the driver has just written as many kernels there.
+                unsafe { peek::write(asked.kernels + place * size_of::<usize>(), kernel) };
+            }
         }
     }
     outcome
+}
+
+fn in_order_of_source(stand_in: &StandIn, kernels: &[usize]) -> Option<Vec<usize>> {
+    let mut ordered = vec![0; kernels.len()];
+    for kernel in kernels {
+        *ordered.get_mut(stand_in.place_of(*kernel)?)? = *kernel;
+    }
+    (!ordered.contains(&0)).then_some(ordered)
 }
 
 pub fn clone_kernel(call: &Call) -> Outcome {
@@ -59,16 +84,37 @@ pub fn clone_kernel(call: &Call) -> Outcome {
     outcome
 }
 
-/// Leaves the shim's own reference out of the count.
 pub fn program_info(call: &Call) -> Outcome {
-    let (asked, outcome) = (args::clGetProgramInfo::of(call.args), call.proceed());
-    if asked.param_name == cl::CL_PROGRAM_REFERENCE_COUNT
+    let asked = args::clGetProgramInfo::of(call.args);
+    let Some(record) = table::find(asked.program) else {
+        return call.proceed();
+    };
+    let (name, stand_in) = (asked.param_name, record.stand_in.as_deref());
+    if let Some(stand_in) = stand_in.filter(|_| !queries::needs_no_build(name)) {
+        return queries::program_info(call, stand_in);
+    }
+    let outcome = call.proceed();
+    if name == cl::CL_PROGRAM_REFERENCE_COUNT
         && outcome.is_ok()
-        && table::find(asked.program).is_some()
         && let Some(count) = peek::read::<u32>(asked.param_value)
     {
+        // The shim holds one reference to each. A driver that counts kernels finds them on the stand-in.
+        let of_stand_in = stand_in.and_then(|it| {
+            let subject = [it.binary.handle];
+            (call.frame.route.ask(id::clGetProgramInfo, &subject, name)).value()
+        });
+        let count = count.saturating_add(of_stand_in.unwrap_or(1));
         // SAFETY: the driver has just written a count there.
-        unsafe { peek::write(asked.param_value, count.saturating_sub(1)) };
+        unsafe { peek::write(asked.param_value, count.saturating_sub(2)) };
     }
     outcome
+}
+
+pub fn build_info(call: &Call) -> Outcome {
+    let program = call.args.raw(0) as usize;
+    dump::write_log(program);
+    match table::stand_in(program) {
+        Some(stand_in) => queries::build_info(call, &stand_in),
+        None => call.proceed(),
+    }
 }

@@ -1,10 +1,12 @@
-//! What the settings do to program builds: extra options, dump and replace. See docs/programs.md.
+//! What the settings do to program builds: the cache, extra options, dump and replace. See docs/programs.md.
 #![allow(non_upper_case_globals)]
 
 mod build;
+mod cache;
 mod dump;
 mod files;
 mod lifetime;
+mod program;
 mod source;
 mod table;
 
@@ -14,6 +16,7 @@ use crate::call::{Call, Stage, Watch};
 use crate::driver::loader;
 use crate::host::{Once, peek, settings};
 use crate::policy::lookup;
+use cache::{queries, saving};
 
 pub const STAGE: Stage = Stage::new(start, run);
 
@@ -38,9 +41,20 @@ const LIFETIMES: &[Function] = &[
     id::clGetExtensionFunctionAddressForPlatform,
 ];
 
+const FOR_THE_CACHE: &[Function] = &[
+    id::clSetProgramSpecializationConstant,
+    id::clLinkProgram,
+    id::clGetKernelInfo,
+    id::clGetKernelArgInfo,
+];
+
 fn start(watch: Watch) {
     let settings = settings();
-    if settings.dump.is_some() || settings.replace.is_some() {
+    let has_cache = cache::start();
+    if has_cache {
+        watch.add(FOR_THE_CACHE);
+    }
+    if has_cache || settings.dump.is_some() || settings.replace.is_some() {
         WATCH.get_or_make(|| watch);
         watch.add(LIFETIMES);
         watch.add(BUILDS);
@@ -67,11 +81,16 @@ fn run(call: &Call) -> Outcome {
         id::clCreateKernel | id::clCreateKernelsInProgram => lifetime::create_kernels(call),
         id::clCloneKernel => lifetime::clone_kernel(call),
         id::clGetProgramInfo => lifetime::program_info(call),
-        id::clGetProgramBuildInfo => {
-            dump::write_log(call.args.raw(0) as usize);
-            call.proceed()
+        id::clGetProgramBuildInfo => lifetime::build_info(call),
+        id::clSetProgramSpecializationConstant => build::set_constant(call),
+        id::clLinkProgram => build::link(call),
+        id::clGetKernelInfo | id::clGetKernelArgInfo => queries::kernel_info(call),
+        id::clGetContextInfo => queries::context_info(call),
+        id::clGetExtensionFunctionAddress | id::clGetExtensionFunctionAddressForPlatform => {
+            look_up(call)
         }
-        _ => look_up(call),
+        id::clEnqueueNDRangeKernel | id::clEnqueueTask => saving::launch(call),
+        _ => saving::wait(call),
     }
 }
 

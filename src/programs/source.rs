@@ -98,7 +98,8 @@ pub fn create_program(call: &Call) -> Outcome {
         None => call.proceed(),
     };
     if outcome.value != 0 {
-        table::add_program(call.frame.route, outcome.value, source);
+        let context = call.args.raw(0) as usize;
+        table::add_program(call.frame.route, context, outcome.value, source);
     }
     outcome
 }

@@ -4,53 +4,38 @@
 
 use std::sync::Arc;
 
+use super::cache::StandIn;
+use super::program::Program;
 use super::source::Source;
-use crate::abi::{Calls, Queries};
+use crate::abi::Queries;
 use crate::api::{cl, id};
 use crate::driver::Route;
 use crate::host::Lock;
 
-/// The shim's own reference to a program. While it lasts, the handle can't come to mean another.
-pub struct Program {
-    pub route: Route,
-    pub handle: usize,
-    pub source: Source,
-}
-
-impl Program {
-    pub fn devices(&self) -> Vec<usize> {
-        let subject = [self.handle];
-        let devices = (self.route).ask(id::clGetProgramInfo, &subject, cl::CL_PROGRAM_DEVICES);
-        devices.list().unwrap_or_default()
-    }
-
-    pub fn build_status(&self, device: usize) -> Option<i32> {
-        let (subject, name) = ([self.handle, device], cl::CL_PROGRAM_BUILD_STATUS);
-        (self.route.ask(id::clGetProgramBuildInfo, &subject, name)).value()
-    }
-}
-
-impl Drop for Program {
-    fn drop(&mut self) {
-        // SAFETY: `add_program` retained it.
-        unsafe { self.route.clReleaseProgram(self.handle) };
-    }
-}
-
 /// What is known about a program that the application can still reach.
 #[derive(Clone)]
 pub struct Record {
+    /// What does the program's work after a hit.
+    pub stand_in: Option<Arc<StandIn>>,
     pub program: Arc<Program>,
     /// The references that the application holds.
     pub references: u32,
     pub kernels: u32,
     /// The file of `CLSHIM_DUMP` that the last build's log is still to be written to.
     pub owed_log: Option<String>,
+    /// The devices of all its builds so far.
+    pub built_for: Vec<usize>,
+    /// Its specialisation constants, as part of a key.
+    pub constants: Vec<u8>,
 }
 
 impl Record {
     pub fn build_log(&self, device: usize) -> Option<String> {
         let (subject, name) = ([self.program.handle, device], cl::CL_PROGRAM_BUILD_LOG);
+        if let Some(stand_in) = &self.stand_in {
+            let log = stand_in.build_info(device, name)?.ok()?;
+            return Some(String::from_utf8_lossy(log.strip_suffix(&[0])?).into_owned());
+        }
         let route = self.program.route;
         route.ask(id::clGetProgramBuildInfo, &subject, name).text()
     }
@@ -86,20 +71,18 @@ impl Table {
     }
 }
 
-pub fn add_program(route: Route, handle: usize, source: Source) {
-    // SAFETY: the driver has just made it.
-    if !unsafe { route.clRetainProgram(handle) }.is_ok() {
+pub fn add_program(route: Route, context: usize, handle: usize, source: Source) {
+    let Some(program) = Program::retain(route, context, handle, source) else {
         return;
-    }
+    };
     let record = Record {
-        program: Arc::new(Program {
-            route,
-            handle,
-            source,
-        }),
+        stand_in: None,
+        program: Arc::new(program),
         references: 1,
         kernels: 0,
         owed_log: None,
+        built_for: Vec::new(),
+        constants: Vec::new(),
     };
     let mut table = TABLE.lock();
     match table.program(handle) {
@@ -120,6 +103,28 @@ pub fn change(program: usize, change: &mut dyn FnMut(&mut Record)) {
     if let Ok(place) = table.program(program) {
         change(&mut table.programs[place]);
     }
+}
+
+pub fn stand_in(program: usize) -> Option<Arc<StandIn>> {
+    let table = TABLE.lock();
+    table.programs[table.program(program).ok()?]
+        .stand_in
+        .clone()
+}
+
+pub fn set_stand_in(program: usize, mut stand_in: Option<Arc<StandIn>>) {
+    change(program, &mut |record| {
+        std::mem::swap(&mut record.stand_in, &mut stand_in)
+    });
+}
+
+/// How many of the context's references are those of stand-ins.
+pub fn stand_ins_holding(context: usize) -> u32 {
+    let holds = |record: &&Record| {
+        let stand_in = record.stand_in.as_ref();
+        record.program.context == context && stand_in.is_some_and(|it| it.binary.holds_context)
+    };
+    TABLE.lock().programs.iter().filter(holds).count() as u32
 }
 
 pub fn add_kernel(handle: usize, program: usize) {

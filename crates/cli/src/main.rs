@@ -1,5 +1,6 @@
 //! The `clshim` command. Each subcommand is a module with an `Args` and a `main`.
 
+mod cache;
 mod carried;
 mod doctor;
 mod library;
@@ -30,6 +31,8 @@ enum Command {
     Report(read::report::Args),
     /// Converts recordings to a Perfetto trace
     Export(read::export::Args),
+    /// Lists or clears the program cache
+    Cache(cache::Args),
     #[command(hide = true)]
     DoctorProbe(doctor::probe::Args),
 }
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Command::Show(args) => read::show::main(args),
         Command::Report(args) => read::report::main(args),
         Command::Export(args) => read::export::main(args),
+        Command::Cache(args) => cache::main(args),
         Command::DoctorProbe(args) => doctor::probe::main(args),
     };
     result.unwrap_or_else(|error| {

@@ -135,6 +135,11 @@ impl Mock {
         self.define("MOCK_EXPORT_ALL", 1)
     }
 
+    /// An ICD 1.0 that builds programs, lazily, and has binaries. `tests/c/mock/compiler.h` lists its quirks.
+    pub fn with_compiler(self) -> Self {
+        self.define("MOCK_COMPILER", 1)
+    }
+
     /// Does as little as it can, for benchmarks: no log, no faults, no checks, and one object for everything.
     pub fn bare(self) -> Self {
         self.define("MOCK_BARE", 1).flag("-O2")

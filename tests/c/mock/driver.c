@@ -207,10 +207,17 @@ static void **dispatch_table(void)
     return table;
 }
 
+#ifdef MOCK_COMPILER
+#include "compiler.h"
+#endif
+
 __attribute__((constructor)) static void load(void)
 {
     logging = getenv("MOCK_LOG") != NULL;
     void **table = dispatch_table();
+#ifdef MOCK_COMPILER
+    add_compiler(table);
+#endif
     for (int p = 0; p < MOCK_PLATFORMS; p++) {
         object *platform = &platforms[p];
         *platform = (object){table, NULL, platform};

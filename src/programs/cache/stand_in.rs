@@ -1,0 +1,133 @@
+//! The program from stored binaries that does the work of an application's program after a hit.
+
+use clshim_cache::Entry;
+
+use super::{Build, describe, pocl};
+use crate::abi::{Calls, Queries};
+use crate::api::{address, cl, id};
+use crate::driver::Route;
+
+pub struct StandIn {
+    /// Released before the application's program, which `build` holds.
+    pub binary: Binary,
+    pub build: Build,
+    pub entry: Entry,
+}
+
+/// The shim's reference to the program that it made from binaries.
+pub struct Binary {
+    route: Route,
+    pub handle: usize,
+    /// Whether the driver counts it among the references to the context.
+    pub holds_context: bool,
+}
+
+impl Drop for Binary {
+    fn drop(&mut self) {
+        // SAFETY: `load` made it.
+        unsafe { self.route.clReleaseProgram(self.handle) };
+    }
+}
+
+pub enum Refusal {
+    /// With the driver's status.
+    Rejected(i32),
+    Unfaithful,
+}
+
+/// The start and the length of each target's binary. The specification lists one for each of the
+/// program's devices; PoCL lists only those that were built for.
+pub fn binaries_of_targets(build: &Build, entry: &Entry) -> Option<(Vec<usize>, Vec<usize>)> {
+    let mut lists = [&build.devices, &build.targets].into_iter();
+    let owners = lists.find(|list| list.len() == entry.binaries.len())?;
+    let (mut starts, mut lengths) = (Vec::new(), Vec::new());
+    for (device, binary) in owners.iter().zip(&entry.binaries) {
+        if build.targets.contains(device) {
+            starts.push((!binary.is_empty()).then(|| address(&**binary))?);
+            lengths.push(binary.len());
+        }
+    }
+    Some((starts, lengths))
+}
+
+/// Builds the entry's binaries, and checks that they give the kernels that the source gave.
+pub fn load(build: &Build, entry: &mut Entry) -> Result<Binary, Refusal> {
+    let (route, context) = (build.program.route, build.program.context);
+    for binary in &mut entry.binaries {
+        pocl::give_own_folder(binary, build.program.handle);
+    }
+    let (starts, lengths) =
+        binaries_of_targets(build, entry).ok_or(Refusal::Rejected(cl::CL_INVALID_BINARY))?;
+    let references = || {
+        let (subject, name) = ([context], cl::CL_CONTEXT_REFERENCE_COUNT);
+        (route.ask(id::clGetContextInfo, &subject, name)).value::<u32>()
+    };
+    let (count, devices) = (build.targets.len() as u32, address(&*build.targets));
+    let (starts, lengths, before) = (address(&*starts), address(&*lengths), references());
+    // SAFETY: the devices are the context's, and each list has an item for each of them.
+    let made =
+        unsafe { route.clCreateProgramWithBinary(context, count, devices, lengths, starts, 0) };
+    if made.value == 0 {
+        return Err(Refusal::Rejected(made.status));
+    }
+    let binary = Binary {
+        route,
+        handle: made.value,
+        holds_context: references() > before,
+    };
+    // SAFETY: the program was just made, and the options are null or text.
+    let built = unsafe { route.clBuildProgram(binary.handle, 0, 0, build.options_address(), 0, 0) };
+    if !built.is_ok() {
+        return Err(Refusal::Rejected(built.status));
+    }
+    let kernels = describe::kernels(build, binary.handle, false)
+        .ok_or(Refusal::Rejected(cl::CL_INVALID_PROGRAM_EXECUTABLE))?;
+    let is_as_before = |kernel: &clshim_cache::Kernel| {
+        let mut stored = entry.kernels.iter();
+        stored.any(|it| it.name == kernel.name && it.answers.starts_with(&kernel.answers))
+    };
+    match kernels.len() == entry.kernels.len() && kernels.iter().all(is_as_before) {
+        true => Ok(binary),
+        false => Err(Refusal::Unfaithful),
+    }
+}
+
+impl StandIn {
+    /// Does the build that the hit left out, so that the driver can judge the next one as it would
+    /// after a miss. With `has_kernels`, gives a kernel of the program for the caller to release.
+    pub fn build_source(&self, has_kernels: bool) -> usize {
+        let (build, program) = (&self.build, &self.build.program);
+        let (route, handle) = (program.route, program.handle);
+        let (count, devices) = (build.targets.len() as u32, address(&*build.targets));
+        // SAFETY: these were the application's arguments, and a stored name ends at a zero.
+        unsafe {
+            route.clBuildProgram(handle, count, devices, build.options_address(), 0, 0);
+            let kernel = self.entry.kernels.first().filter(|_| has_kernels);
+            let name = kernel
+                .map(|it| &*it.name)
+                .filter(|name| name.ends_with(&[0]));
+            name.map_or(0, |name| route.clCreateKernel(handle, address(name)).value)
+        }
+    }
+
+    /// The kernel's place in the source's order.
+    pub fn place_of(&self, kernel: usize) -> Option<usize> {
+        let name = describe::kernel_name(self.build.program.route, kernel);
+        self.entry.kernels.iter().position(|it| it.name == name)
+    }
+
+    /// The stored answer to `clGetProgramBuildInfo`.
+    pub fn build_info(&self, device: usize, name: u32) -> Option<Result<&[u8], i32>> {
+        let (devices, route) = (&self.build.devices, self.build.program.route);
+        let (subject, status) = ([self.binary.handle, device], cl::CL_PROGRAM_BUILD_STATUS);
+        // Some drivers take a sub-device for its parent.
+        let is_alias = || {
+            let status = route.ask(id::clGetProgramBuildInfo, &subject, status);
+            devices.len() == 1 && status.value::<i32>().is_some()
+        };
+        let index = devices.iter().position(|it| *it == device);
+        let index = index.or_else(|| is_alias().then_some(0))?;
+        let answer = self.entry.answers.find(name, index as u32);
+        answer.filter(|_| name != cl::CL_PROGRAM_KERNEL_NAMES)
+    }
+}
