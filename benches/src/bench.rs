@@ -1,5 +1,6 @@
 //! The benchmark behind `scripts/bench`. It runs the C programs in `benches/c` and sets their figures beside the targets.
 
+mod builds;
 mod calls;
 mod contender;
 mod exports;
@@ -31,7 +32,7 @@ struct Options {
     /// Also measure the libOpenCL.so.1 in this folder, which takes its own settings from the environment (repeatable)
     #[arg(long = "peer", value_name = "FOLDER")]
     peers: Vec<PathBuf>,
-    /// The ICD for the launch loop [default: NVIDIA's if it has a device, else PoCL]
+    /// The ICD for the launch loop and the builds [default: NVIDIA's if it has a device, else PoCL]
     #[arg(long, value_name = "LIBRARY")]
     driver: Option<String>,
     /// Only check that every measurement runs; the times mean nothing
@@ -56,6 +57,8 @@ enum Part {
     Footprint,
     /// A launch loop on a real driver
     Launches,
+    /// Cold and warm starts with the program cache
+    Builds,
 }
 
 /// What every part works with.
@@ -103,6 +106,7 @@ fn run(options: Options) -> Result<()> {
             Part::Recorder => recorder::measure(&bench)?,
             Part::Footprint => footprint::measure(&bench)?,
             Part::Launches => launches::measure(&bench, options.driver.as_deref())?,
+            Part::Builds => builds::measure(&bench, options.driver.as_deref())?,
         }
     }
     Ok(())

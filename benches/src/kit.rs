@@ -60,6 +60,7 @@ impl Kit {
         add(ADRENO_ICD, &Mock::icd("Bare").adreno().bare().build())?;
         add(ADRENO_FULL, &Mock::full("Bare").adreno().bare().build())?;
         for name in [
+            "builds",
             "calls",
             "clml",
             "exports",
@@ -77,6 +78,10 @@ impl Kit {
         }
         let manifest = clshim_testkit::arguments::manifest();
         fs::write(place(exports::LIST)?, exports::list(&manifest))?;
+        let blas = C::file("benches/c/blas.c").flag("-lclblast");
+        add("blas", &blas.program())?;
+        let opencv = paths::root().join("tests/python/opencv_filters.py");
+        fs::copy(opencv, place("opencv_filters.py")?)?;
         add("clshim-bench", &env::current_exe()?)?;
         fs::copy(
             paths::root().join("benches/modes.toml"),

@@ -4,7 +4,7 @@ use crate::contender::{Contender, Minima, output};
 use crate::table::{Table, verdict};
 use crate::{Bench, Result};
 
-const DRIVERS: [&str; 2] = ["libnvidia-opencl.so.1", "libpocl.so.2"];
+pub const DRIVERS: [&str; 2] = ["libnvidia-opencl.so.1", "libpocl.so.2"];
 
 fn launch(bench: &Bench, contender: &Contender, driver: &str, profile: bool) -> Result<String> {
     let scratch = bench.kit.scratch()?;

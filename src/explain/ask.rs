@@ -7,6 +7,7 @@ use super::failure::{Failure, held};
 use super::text::split_at;
 use crate::abi::{Calls, Outcome, Queries};
 use crate::api::{Arguments, Function, Kind, cl, id, kind};
+use crate::programs;
 
 /// The first name that each function answers.
 const ANSWERED_BY: [(u16, Function); 13] = [
@@ -45,6 +46,9 @@ impl Failure<'_> {
         let Some(&(_, function)) = answered_by.filter(|_| subject != 0) else {
             return &[];
         };
+        if let Some(answer) = programs::stored_answer(subject as usize, about as usize, name) {
+            return self.keep(answer.unwrap_or_default());
+        }
         let subjects = [subject as usize, about as usize];
         // The name, the capacity, the buffer and the size follow the subjects.
         let subjects = &subjects[..function.parameters().count() - 4];

@@ -29,6 +29,13 @@ fn start(watch: Watch) {
 }
 
 fn run(call: &Call) -> Outcome {
+    intercept(call, |function| {
+        objects::is_required() || clml::negotiates(function)
+    })
+}
+
+/// Proceeds with a look-up, and gives the shim's pointer for a function that is wanted.
+pub fn intercept(call: &Call, is_wanted: fn(Function) -> bool) -> Outcome {
     let mut outcome = call.proceed();
     let (platform, name) = match *call.args.words() {
         [platform, name] => (platform as usize, name as usize),
@@ -36,7 +43,7 @@ fn run(call: &Call) -> Outcome {
     };
     let function = peek::text(name, loader::LONGEST_NAME)
         .and_then(Function::named)
-        .filter(|function| objects::is_required() || clml::negotiates(*function));
+        .filter(|function| is_wanted(*function));
     if let Some(function) = function
         .filter(|function| outcome.value != 0 && is_for_program(call, *function, outcome.value))
     {

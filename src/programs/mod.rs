@@ -13,9 +13,9 @@ mod table;
 use crate::abi::Outcome;
 use crate::api::{Function, id};
 use crate::call::{Call, Stage, Watch};
-use crate::driver::loader;
-use crate::host::{Once, peek, settings};
+use crate::host::{Once, settings};
 use crate::policy::lookup;
+pub use cache::queries::stored as stored_answer;
 use cache::{queries, saving};
 
 pub const STAGE: Stage = Stage::new(start, run);
@@ -87,7 +87,7 @@ fn run(call: &Call) -> Outcome {
         id::clGetKernelInfo | id::clGetKernelArgInfo => queries::kernel_info(call),
         id::clGetContextInfo => queries::context_info(call),
         id::clGetExtensionFunctionAddress | id::clGetExtensionFunctionAddressForPlatform => {
-            look_up(call)
+            lookup::intercept(call, watch_once_looked_up)
         }
         id::clEnqueueNDRangeKernel | id::clEnqueueTask => saving::launch(call),
         _ => saving::wait(call),
@@ -96,12 +96,10 @@ fn run(call: &Call) -> Outcome {
 
 /// Watching an extension's function from the start would have every object tracked, and so take
 /// launches off the idle path.
-fn look_up(call: &Call) -> Outcome {
-    let name = call.args.words().last().map_or(0, |name| *name as usize);
-    let function = peek::text(name, loader::LONGEST_NAME).and_then(Function::named);
-    if function != Some(id::clCreateProgramWithILKHR) {
-        return call.proceed();
+fn watch_once_looked_up(function: Function) -> bool {
+    let is_wanted = function == id::clCreateProgramWithILKHR;
+    if is_wanted {
+        watch(function, true);
     }
-    watch(id::clCreateProgramWithILKHR, true);
-    (lookup::STAGE.run)(call)
+    is_wanted
 }

@@ -11,14 +11,13 @@ use crate::identifiers;
 const DIRECTIVES: [&str; 3] = ["include", "import", "embed"];
 
 /// What reads a file or the clock. Token pasting can put each together from pieces.
-const WORDS: [&str; 7] = [
+const WORDS: [&str; 6] = [
     "__has_include",
     "__has_include_next",
     "__has_embed",
     "__DATE__",
     "__TIME__",
     "__TIMESTAMP__",
-    "incbin",
 ];
 
 /// The starts of options that are known to name no file, unless they hold a path.
@@ -115,8 +114,10 @@ pub fn in_source(source: &[u8], options: &[u8]) -> Option<String> {
     let can_paste = contains(&text, "##");
     let mut words = WORDS.iter();
     let word = words.find(|word| can_spell(&text, word.as_bytes(), can_paste));
-    let assembly = contains(&text, "asm") && contains(&text, ".include");
-    let word = word.copied().or(assembly.then_some(".include"))?;
+    let mut assembly = [".incbin", ".include"]
+        .iter()
+        .filter(|_| contains(&text, "asm"));
+    let word = word.or_else(|| assembly.find(|name| contains(&text, name)))?;
     Some(format!("the source uses {word}, or can paste it together"))
 }
 
@@ -151,7 +152,7 @@ pub fn in_options(mut options: &[u8]) -> Option<String> {
         let hides_option = |pair: &[u8]| pair[0] <= b' ' && matches!(pair[1], b'-' | b'@');
         let is_covered = match &word[..] {
             _ if word.windows(2).any(hides_option) => false,
-            [] | [b'-', b'D' | b'U', ..] => true,
+            [] | b"-g" | [b'-', b'D' | b'U', ..] => true,
             // The source includes nothing, or it would not be cached.
             [b'-', b'I', folder @ ..] => str::from_utf8(folder).is_ok_and(|folder| {
                 let mut headers = IMPLICIT_HEADERS.iter();

@@ -8,6 +8,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow};
 use clshim_cache::{Folder, OwnFile, Verdict};
+use clshim_report::units;
 use clshim_settings::{Place, Settings};
 
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ pub fn main(args: Args) -> Result<ExitCode> {
         1 => "1 entry".into(),
         count => format!("{count} entries"),
     };
-    let total = size(files.iter().map(|file| file.size).sum());
+    let total = units::bytes(files.iter().map(|file| file.size).sum());
     match (args.action, folder) {
         (Action::List, folder) => {
             if let Some(folder) = folder.filter(|_| !files.is_empty()) {
@@ -106,19 +107,12 @@ fn row(folder: &Folder, file: &OwnFile) -> Option<[String; 6]> {
         }
     };
     let (key, age) = (format!("{key:.16}"), age(file.last_use));
-    Some([key, size(file.size), age, program, device, options])
+    Some([key, units::bytes(file.size), age, program, device, options])
 }
 
 /// On one line, and with nothing that a terminal would obey.
 fn printable(text: &[u8]) -> String {
     String::from_utf8_lossy(text).replace(char::is_control, " ")
-}
-
-fn size(bytes: u64) -> String {
-    match bytes {
-        ..1_000_000 => format!("{} KiB", bytes.div_ceil(1 << 10)),
-        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
-    }
 }
 
 fn age(microseconds: u64) -> String {

@@ -8,7 +8,7 @@ use crate::api::{Function, address_mut, cl, id};
 use crate::driver::Route;
 
 /// What a program from a binary may answer differently, for each device.
-const BUILD_FACTS: [u32; 5] = [
+pub const BUILD_FACTS: [u32; 5] = [
     cl::CL_PROGRAM_BUILD_STATUS,
     cl::CL_PROGRAM_BUILD_OPTIONS,
     cl::CL_PROGRAM_BUILD_LOG,
@@ -127,12 +127,9 @@ pub fn entry(build: &Build, milliseconds: u32) -> Result<Entry, &'static str> {
     }
     let (handle, answers) = (program.handle, Answers::default());
     let (mut questions, mut device_names) = (Questions { route, answers }, String::new());
-    questions.ask(
-        id::clGetProgramInfo,
-        &[handle],
-        cl::CL_PROGRAM_KERNEL_NAMES,
-        0,
-    );
+    for name in [cl::CL_PROGRAM_NUM_KERNELS, cl::CL_PROGRAM_KERNEL_NAMES] {
+        questions.ask(id::clGetProgramInfo, &[handle], name, 0);
+    }
     for (index, device) in build.devices.iter().enumerate() {
         for name in BUILD_FACTS {
             questions.ask(id::clGetProgramBuildInfo, &[handle, *device], name, index);

@@ -42,10 +42,10 @@ pub fn program_info(call: &Call, stand_in: &StandIn) -> Outcome {
     let answer = match asked.param_name {
         cl::CL_PROGRAM_BINARY_SIZES => Some(Ok(bytemuck::cast_slice(&sizes))),
         cl::CL_PROGRAM_BINARIES => return copy_binaries(asked, &entry.binaries),
-        name => entry
-            .answers
-            .find(name, 0)
-            .filter(|_| name == cl::CL_PROGRAM_KERNEL_NAMES),
+        name @ (cl::CL_PROGRAM_NUM_KERNELS | cl::CL_PROGRAM_KERNEL_NAMES) => {
+            entry.answers.find(name, 0)
+        }
+        _ => None,
     };
     reply_or_forward(call, answer, stand_in)
 }
@@ -83,18 +83,32 @@ pub fn kernel_info(call: &Call) -> Outcome {
         ) => (name, index),
         _ => return call.proceed(),
     };
-    let Some(program) = table::find_kernel(kernel).map(|kernel| kernel.program) else {
-        return call.proceed();
-    };
-    if name == cl::CL_KERNEL_PROGRAM {
-        return reply(call, Ok(&program.to_ne_bytes()));
+    match stored(kernel, index as usize, name) {
+        Some(answer) => reply(call, answer.as_deref().map_err(|status| *status)),
+        None => call.proceed(),
     }
-    let stand_in = table::stand_in(program);
-    let stored = stand_in.as_ref().and_then(|stand_in| {
-        let described = &stand_in.entry.kernels[stand_in.place_of(kernel)?];
-        described.answers.find(name, index)
-    });
-    stored.map_or_else(|| call.proceed(), |answer| reply(call, answer))
+}
+
+/// The answer about a program or kernel, where a hit has left the driver with another. `about` is
+/// the device or the argument's index, for the queries that take one.
+pub fn stored(subject: usize, about: usize, name: u32) -> Option<Result<Vec<u8>, i32>> {
+    let owner = table::find_kernel(subject).map(|kernel| kernel.program);
+    if name == cl::CL_KERNEL_PROGRAM {
+        return Some(Ok(owner?.to_ne_bytes().to_vec()));
+    }
+    let stand_in = table::stand_in(owner.unwrap_or(subject))?;
+    let answer = match (owner, name) {
+        (Some(_), cl::CL_KERNEL_ATTRIBUTES..=cl::CL_KERNEL_ARG_NAME) => {
+            let kernel = stand_in.entry.kernels.get(stand_in.place_of(subject)?)?;
+            kernel.answers.find(name, about as u32)
+        }
+        (None, cl::CL_PROGRAM_NUM_KERNELS | cl::CL_PROGRAM_KERNEL_NAMES) => {
+            stand_in.entry.answers.find(name, 0)
+        }
+        (None, _) => stand_in.build_info(about, name),
+        (Some(_), _) => None,
+    };
+    Some(answer?.map(<[u8]>::to_vec))
 }
 
 /// Leaves the stand-ins out of a context's reference count.

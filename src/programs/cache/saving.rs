@@ -197,10 +197,18 @@ fn lacking(waiting: &mut Waiting, program: usize, shape: usize) -> Option<&mut V
     is_new.then_some(launches)
 }
 
+/// Whether the launch goes to one of Adreno's queues that store commands, which give no events.
+fn is_recording(call: &Call) -> bool {
+    let (queue, name) = ([call.args.raw(0) as usize], cl::CL_QUEUE_PROPERTIES);
+    let flags = (call.frame.route).ask(id::clGetCommandQueueInfo, &queue, name);
+    flags.value::<u64>().unwrap_or(0) & cl::CL_QUEUE_RECORDABLE_QCOM != 0
+}
+
 pub fn launch(call: &Call) -> Outcome {
     let program = table::find_kernel(call.args.raw(1) as usize).map_or(0, |it| it.program);
     let shape = shape_of(call);
-    if lacking(&mut WAITING.lock(), program, shape).is_none() {
+    let is_new = lacking(&mut WAITING.lock(), program, shape).is_some();
+    if !is_new || is_recording(call) {
         // For an application that waits in no way that is watched.
         if count_call() {
             save_due(Moment::Glance);

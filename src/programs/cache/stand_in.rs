@@ -118,6 +118,9 @@ impl StandIn {
 
     /// The stored answer to `clGetProgramBuildInfo`.
     pub fn build_info(&self, device: usize, name: u32) -> Option<Result<&[u8], i32>> {
+        if !describe::BUILD_FACTS.contains(&name) {
+            return None;
+        }
         let (devices, route) = (&self.build.devices, self.build.program.route);
         let (subject, status) = ([self.binary.handle, device], cl::CL_PROGRAM_BUILD_STATUS);
         // Some drivers take a sub-device for its parent.
@@ -127,7 +130,6 @@ impl StandIn {
         };
         let index = devices.iter().position(|it| *it == device);
         let index = index.or_else(|| is_alias().then_some(0))?;
-        let answer = self.entry.answers.find(name, index as u32);
-        answer.filter(|_| name != cl::CL_PROGRAM_KERNEL_NAMES)
+        self.entry.answers.find(name, index as u32)
     }
 }

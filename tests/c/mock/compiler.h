@@ -46,6 +46,7 @@ typedef struct {
     unsigned waits_before;
 } launch_event;
 
+enum { RECORDABLE = 1 << 30 };
 static const char *const KERNEL_NAMES[] = {"answer", "other"};
 static _Atomic unsigned waits;
 static _Thread_local cl_uint last_result;
@@ -317,7 +318,13 @@ static object *new_queue(cl_context context, cl_device_id device, cl_bitfield fl
 {
     object *queue = created(CL_SUCCESS, context, errcode_ret);
     queue->device = (object *)device;
+    queue->type = flags;
     return queue;
+}
+
+static cl_int queue_info(object *self, cl_command_queue_info name, QUERY_PARAMETERS)
+{
+    return name == CL_QUEUE_PROPERTIES ? ANSWER(cl_bitfield, self->type) : CL_INVALID_VALUE;
 }
 
 static cl_int launch(object *queue, kernel *self, cl_uint dimensions, const size_t *offset, const size_t *global,
@@ -327,6 +334,8 @@ static cl_int launch(object *queue, kernel *self, cl_uint dimensions, const size
     __typeof__(*self->program->on) *on = &self->program->on[index_of(queue->device)];
     if (on->status != CL_BUILD_SUCCESS)
         return CL_INVALID_PROGRAM_EXECUTABLE;
+    if (queue->type & RECORDABLE)
+        return event ? CL_INVALID_OPERATION : CL_SUCCESS;
     on->binary.is_warm |= !self->program->is_frozen;
     last_result = on->binary.code;
     if (event) {
@@ -383,6 +392,7 @@ static void add_compiler(void **table)
     table[SLOT(clGetDeviceInfo)] = device_info;
     table[SLOT(clGetExtensionFunctionAddressForPlatform)] = look_up;
     table[SLOT(clCreateCommandQueue)] = new_queue;
+    table[SLOT(clGetCommandQueueInfo)] = queue_info;
     table[SLOT(clCreateProgramWithSource)] = from_source;
     table[SLOT(clCreateProgramWithIL)] = from_il;
     table[SLOT(clCreateProgramWithBinary)] = from_binary;
