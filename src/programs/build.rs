@@ -144,7 +144,7 @@ fn run_with_cache(call: &Call, program: &Arc<Program>, options: &[u8]) -> Outcom
     let has_begun =
         |it: &StandIn| program.build_status(it.build.targets[0]) == Some(cl::CL_BUILD_ERROR);
     match (outcome.is_ok(), plan, earlier) {
-        (true, Plan::Miss(miss), _) => cache::after_build(miss),
+        (true, Plan::Miss(miss), _) => cache::after_build(*miss),
         (false, _, Some(earlier)) if has_kernels || is_fresh && !has_begun(&earlier) => {
             table::set_stand_in(handle, Some(earlier));
         }

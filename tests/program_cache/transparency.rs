@@ -75,7 +75,7 @@ fn errors_are_explained_as_on_a_miss() {
     let client = format!(
         r#"{BUILD}
         clCreateKernel(program, "anwser", NULL);
-        clSetKernelArg(CREATE(clCreateKernel, program, "answer"), 3, 0, NULL);
+        clSetKernelArg(CREATE(clCreateKernel, program, "answer"), 0, 1, "");
         run_for_int(s, CREATE(clCreateKernel, program, "answer"));"#
     );
     let run = cached(C::main(&client)).args([SOURCE, "-w"]);

@@ -61,7 +61,7 @@ pub fn options_argument(options: &[u8]) -> usize {
 pub enum Plan {
     Hit(Arc<StandIn>),
     /// The driver builds the source, and [`after_build`] goes on from there.
-    Miss(Miss),
+    Miss(Box<Miss>),
     Bypass,
 }
 
@@ -138,12 +138,12 @@ pub fn plan(build: Build, constants: &[u8]) -> Plan {
         return bypass(program, &reason);
     }
     tell("miss", program, &reason);
-    Plan::Miss(Miss {
+    Plan::Miss(Box::new(Miss {
         build,
         key,
         doubted,
         started: os::monotonic_nanoseconds(),
-    })
+    }))
 }
 
 const SLOWER: &str = "the driver builds this source sooner than it loads the binary";

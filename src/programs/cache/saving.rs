@@ -127,7 +127,7 @@ impl Unsaved {
             let status = (self.build.program.route).ask(id::clGetEventInfo, &event, name);
             // Another thread may be the driver's, in a callback with this event's lock held.
             (moment == Moment::Wait || launch.thread == thread_number())
-                && status.value::<i32>().unwrap_or(0) <= cl::CL_COMPLETE as i32
+                && status.value::<i32>().unwrap_or(0) <= cl::CL_COMPLETE
         })
     }
 
@@ -257,7 +257,7 @@ pub fn wait(call: &Call) -> Outcome {
         id::clGetEventInfo => {
             let asked = args::clGetEventInfo::of(call.args);
             let is_complete = asked.param_name == cl::CL_EVENT_COMMAND_EXECUTION_STATUS
-                && peek::read(asked.param_value) == Some(cl::CL_COMPLETE as i32);
+                && peek::read(asked.param_value) == Some(cl::CL_COMPLETE);
             is_complete.then_some(Moment::Glance)
         }
         id::clEnqueueSVMMap | id::clEnqueueSVMMemcpy => blocks(args::clEnqueueSVMMap::BLOCKING_MAP),
