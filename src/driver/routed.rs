@@ -27,10 +27,10 @@ pub unsafe fn slot(handle: usize, function: Function) -> usize {
 
 #[inline(always)]
 unsafe fn first_of(list: usize, count: u32) -> usize {
-    // SAFETY: the program says that it has an item.
     if list == 0 || count == 0 {
         0
     } else {
+        // SAFETY: the program says that it has an item.
         unsafe { *(list as *const usize) }
     }
 }

@@ -132,7 +132,7 @@ pub fn routed(manifest: &Manifest) -> TokenStream {
                     }
                 });
         if manifest.dispatches_on_properties(function) {
-            handle = quote!(named_platform(a0).unwrap_or_else(|| #handle));
+            handle = quote!(if let Some(named) = named_platform(a0) { named } else { #handle });
         }
         let signature = Signature::of(manifest, function).tokens();
         functions.push(quote!(routed!(#ident #signature, #handle);));

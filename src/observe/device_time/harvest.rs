@@ -84,7 +84,7 @@ pub fn later(batch: Batch) {
         }
         queues::set_awaited(event, true);
         let awaited: *mut Awaited = Box::into_raw(Box::new((pending, batch.name, batch.device)));
-        let (callback, complete) = (on_end as *const () as usize, cl::CL_COMPLETE as i32);
+        let (callback, complete) = (on_end as *const () as usize, cl::CL_COMPLETE);
         // SAFETY: we hold the event. If the driver refuses the callback, it will never make it.
         unsafe {
             let outcome = route.clSetEventCallback(event, complete, callback, awaited as usize);

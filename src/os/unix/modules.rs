@@ -10,10 +10,10 @@ use crate::os::Module;
 /// # Safety
 /// `text` is null or ends at a zero.
 unsafe fn path_at(text: *const c_char) -> PathBuf {
-    // SAFETY: by this function's contract.
     let text = if text.is_null() {
         c""
     } else {
+        // SAFETY: by this function's contract.
         unsafe { CStr::from_ptr(text) }
     };
     OsStr::from_bytes(text.to_bytes()).into()
