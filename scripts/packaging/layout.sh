@@ -5,7 +5,7 @@ version=$(sed -n '/^\[workspace.package\]/,/^$/s/^version = "\(.*\)"$/\1/p' "$ro
 
 target_folder() { cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'; }
 
-# build_archive CARGO...: the static library alone, without the unwinder that Linux's shared library carries.
+# build_archive CARGO...: the static library alone, without the shared library's own unwinder.
 build_archive() { "$@" rustc --profile "$profile" --locked --package clshim --crate-type staticlib --features static; }
 
 # fill TEMPLATE FILE NAME=VALUE...: writes a template of this folder, with each @NAME@ replaced.
@@ -17,13 +17,13 @@ fill() {
 }
 
 # Rust's archive shows all its symbols, which clash with those of any other Rust library in a program.
-# This one holds a single object that shows only OpenCL's, without the shared library's versions.
+# This one holds a single object that shows only OpenCL's.
 seal_archive() {
     local tools object=${2%.a}.o
     tools=$(dirname "$(lld_folder)")
-    "$tools/rust-lld" -flavor gnu --relocatable --gc-sections --force-group-allocation --undefined-glob 'cl*' "$1" -o "$object"
+    "$tools/rust-lld" -flavor gnu --relocatable --force-group-allocation --undefined-glob 'cl*' "$1" -o "$object"
     LD_LIBRARY_PATH=$(rustc --print sysroot)/lib "$tools/rust-objcopy" --strip-debug \
-        --wildcard --remove-section '.llvm[bc]*' --keep-global-symbol 'cl*' --strip-symbol '*@*' "$object"
+        --wildcard --remove-section '.llvm[bc]*' --keep-global-symbol 'cl*' "$object"
     ar rcsD "$2" "$object"
     rm "$object"
 }

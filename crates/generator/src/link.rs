@@ -16,7 +16,7 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
     let argument = |argument: &str| println!("cargo::rustc-cdylib-link-arg={argument}");
     match &*target.os {
         // An archive has no link step, and its own unwinder would replace the program's.
-        _ if env::var_os("CARGO_FEATURE_STATIC").is_some() => {}
+        _ if target.is_archive => {}
         "linux" => {
             let script = folder.join("versions.map");
             fs::write(&script, version_script(manifest)?)?;
