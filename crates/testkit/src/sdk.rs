@@ -49,10 +49,10 @@ pub fn command(triple: &str) -> PathBuf {
     })
 }
 
-/// Each file that an SDK could be made from, with the time of its last change.
+/// Each file that could change an SDK's code, with the time of its last change.
 fn source_times() -> String {
     let mut find = paths::build_tool("find");
-    for skipped in [".git", "dist", "target", "tests"] {
+    for skipped in [".git", "dist", "docs", "target", "tests"] {
         find.args(["-name", skipped, "-type", "d", "-prune", "-o"]);
     }
     paths::tool_output(find.args(["-type", "f", "-printf", "%p %T@\n"]))
