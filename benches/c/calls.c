@@ -3,6 +3,9 @@
  *   calls THREADS BATCH_MS         every call below; each thread has its own queue, kernel and buffer
  *   calls THREADS BATCH_MS LINE    a bare write of that line to the end of a file
  *
+ * With LIVE_OBJECTS set, it creates that many more buffers, half before each thread's objects and half after, and times
+ * the calls that look objects up.
+ *
  * A figure is from the quickest of several batches, in which the slowest thread counts.
  */
 #include "client.h"
@@ -17,6 +20,7 @@ typedef struct {
     session session;
     cl_kernel kernel;
     cl_mem buffer;
+    cl_event event;
     char data[256];
     double took;
     pthread_t thread;
@@ -41,6 +45,10 @@ LOOP(launch, CHECK(clEnqueueNDRangeKernel(queue, w->kernel, 1, NULL, &global_siz
 LOOP(transfer, CHECK(clEnqueueWriteBuffer(queue, w->buffer, CL_FALSE, 0, sizeof w->data, w->data, 0, NULL, NULL)))
 LOOP(query, CHECK(clGetDeviceInfo(w->session.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), w->data, NULL)))
 LOOP(finish, CHECK(clFinish(queue)))
+LOOP(launch_after, CHECK(clEnqueueNDRangeKernel(queue, w->kernel, 1, NULL, &global_size, NULL, 1, &w->event, NULL)))
+LOOP(launch_with_event, cl_event event;
+     CHECK(clEnqueueNDRangeKernel(queue, w->kernel, 1, NULL, &global_size, NULL, 0, NULL, &event));
+     CHECK(clReleaseEvent(event)))
 LOOP(bare_write, REQUIRE(write(file, line, line_length) > 0))
 
 static const struct subject {
@@ -52,6 +60,14 @@ static const struct subject {
     {"clEnqueueWriteBuffer", transfer},
     {"clGetDeviceInfo", query},
     {"clFinish", finish},
+    {NULL},
+}, object_subjects[] = {
+    {"clSetKernelArg", set_argument},
+    {"clEnqueueNDRangeKernel", launch},
+    {"clEnqueueWriteBuffer", transfer},
+    {"launch+wait_list", launch_after},
+    {"launch+event+release", launch_with_event},
+    {NULL},
 };
 
 static worker workers[MAX_THREADS];
@@ -107,19 +123,31 @@ static void measure(const struct subject *subject, double batch_ms)
     printf("%s %f\n", subject->name, best / count);
 }
 
+static void create_buffers(long count)
+{
+    cl_context context = count ? open_platform(0).context : NULL;
+    while (count--)
+        CREATE(clCreateBuffer, context, CL_MEM_READ_WRITE, 64, NULL);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc >= 3);
     threads = atoi(argv[1]);
     REQUIRE(threads > 0 && threads <= MAX_THREADS);
+    const char *live_objects = getenv("LIVE_OBJECTS");
+    const long half = live_objects ? atol(live_objects) / 2 : 0;
+    create_buffers(half);
     pthread_barrier_init(&barrier, NULL, threads);
     for (worker *w = workers; w < workers + threads; w++) {
         w->session = open_platform(0);
         w->kernel = build_kernel(w->session, "kernel void step(global int *data) {}", "step");
         w->buffer = CREATE(clCreateBuffer, w->session.context, CL_MEM_READ_WRITE, sizeof w->data, NULL);
         CHECK(clSetKernelArg(w->kernel, 0, sizeof w->buffer, &w->buffer));
+        w->event = CREATE(clCreateUserEvent, w->session.context);
         REQUIRE(w == workers || pthread_create(&w->thread, NULL, work, w) == 0);
     }
+    create_buffers(half);
 
     if (argc > 3) {
         line = argv[3];
@@ -128,7 +156,7 @@ int main(int argc, char **argv)
         measure(&(struct subject){"write", bare_write}, atof(argv[2]));
         return 0;
     }
-    for (size_t s = 0; s < sizeof subjects / sizeof *subjects; s++)
-        measure(&subjects[s], atof(argv[2]));
+    for (const struct subject *subject = live_objects ? object_subjects : subjects; subject->name; subject++)
+        measure(subject, atof(argv[2]));
     return 0;
 }

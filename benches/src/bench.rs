@@ -9,6 +9,7 @@ mod instructions;
 mod kit;
 mod launches;
 mod recorder;
+mod objects;
 mod table;
 
 use std::path::PathBuf;
@@ -53,6 +54,8 @@ enum Part {
     Exports,
     /// The recorder beside its floor, and its bytes per call
     Recorder,
+    /// Time to look objects up, with 2 threads and with a million of them
+    Objects,
     /// Process start and library size
     Footprint,
     /// A launch loop on a real driver
@@ -104,6 +107,7 @@ fn run(options: Options) -> Result<()> {
             Part::Calls => calls::measure(&bench)?,
             Part::Exports => exports::measure(&bench)?,
             Part::Recorder => recorder::measure(&bench)?,
+            Part::Objects => objects::measure(&bench)?,
             Part::Footprint => footprint::measure(&bench)?,
             Part::Launches => launches::measure(&bench, options.driver.as_deref())?,
             Part::Builds => builds::measure(&bench, options.driver.as_deref())?,

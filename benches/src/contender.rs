@@ -18,6 +18,8 @@ pub struct Mode {
     pub settings: BTreeMap<String, String>,
     #[serde(default)]
     pub added_ns: BTreeMap<String, f64>,
+    #[serde(default)]
+    pub with_many_objects: bool,
     pub write_ratio: Option<f64>,
     pub launch_ratio: Option<f64>,
     #[serde(default)]

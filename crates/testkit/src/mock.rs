@@ -140,7 +140,7 @@ impl Mock {
         self.define("MOCK_COMPILER", 1)
     }
 
-    /// Does as little as it can, for benchmarks: no log, no faults, no checks, and one object for everything.
+    /// Does as little as it can, for benchmarks: no log, no faults, no checks, and objects from fixed pools.
     pub fn bare(self) -> Self {
         self.define("MOCK_BARE", 1).flag("-O2")
     }

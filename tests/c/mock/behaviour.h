@@ -207,6 +207,11 @@ LINK_V10 cl_int CL_API_CALL clGetEventProfilingInfo(cl_event self, cl_profiling_
 LINK_V10 cl_mem CL_API_CALL clCreateBuffer(cl_context self, cl_mem_flags flags, size_t size, void *host,
                                            cl_int *errcode_ret)
 {
+#ifdef MOCK_BARE
+    if (errcode_ret)
+        *errcode_ret = CL_SUCCESS;
+    return create_buffer();
+#endif
     return created(ENTER(self, MEMORY_FORMAT " size=%d", MEMORY_ARGUMENTS, (int)size), self, errcode_ret);
 }
 

@@ -123,9 +123,6 @@ static cl_int CL_API_CALL set_dispatch_data(cl_platform_id handle, void *data)
     platform->dispatch_data = data;
     for (int d = 0; d < DEVICE_COUNT; d++)
         devices[platform - platforms][d].dispatch_data = data;
-#ifdef MOCK_BARE
-    only_object.dispatch_data = data;
-#endif
     return CL_SUCCESS;
 }
 
@@ -233,9 +230,6 @@ __attribute__((constructor)) static void load(void)
     }
 #ifdef MOCK_PLATFORM_WITHOUT_TABLE
     *(void **)&platforms[MOCK_PLATFORM_WITHOUT_TABLE] = NULL;
-#endif
-#ifdef MOCK_BARE
-    only_object = platforms[0];
 #endif
     note(NULL, "loaded", "");
     if (MOCK_REENTER == FROM_CONSTRUCTOR)

@@ -58,9 +58,26 @@ __attribute__((format(printf, 3, 4))) static void note(const object *self, const
 
 #define ENTER(self, ...) (0 ? (note(NULL, "", __VA_ARGS__), 0) : CL_SUCCESS)
 
-static object only_object;
+/* Creating takes the same few instructions each time. Only the first two words of an object are set. */
+static inline void *start_object(void *place) { return memcpy(place, platforms, 2 * sizeof(void *)); }
 
-static inline void *create(const void *parent) { return &only_object; }
+static inline void *create(const void *parent)
+{
+    static object pool[1024];
+    static unsigned count;
+    return start_object(&pool[count++ % 1024]);
+}
+
+static inline void *create_buffer(void)
+{
+    static void *pool[1 << 20][10];
+    static unsigned count;
+    return start_object(pool[count++ % (1 << 20)]);
+}
+
+/* A queue has one event, so threads share nothing. */
+static inline void *create_event(const void *queue) { return start_object(((object *)queue)->name + 128); }
+
 static inline void retain(void *handle) {}
 static inline void release(void *handle) {}
 
@@ -101,6 +118,8 @@ static void release(void *handle)
         free(handle);
 }
 
+#define create_event create
+
 #endif
 
 static inline void *created(cl_int status, const void *parent, cl_int *errcode_ret)
@@ -113,7 +132,7 @@ static inline void *created(cl_int status, const void *parent, cl_int *errcode_r
 static inline cl_int enqueued(cl_int status, const void *queue, cl_event *event)
 {
     if (status == CL_SUCCESS && event)
-        *event = create(queue);
+        *event = create_event(queue);
     return status;
 }
 
