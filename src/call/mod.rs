@@ -15,6 +15,8 @@ pub struct Stage {
     pub run: fn(&Call) -> Outcome,
     /// Whether it starts last, because what it must see follows from the other stages.
     pub serves_others: bool,
+    /// Whether an enqueue that asks for no event goes past it.
+    pub needs_event: bool,
 }
 
 impl Stage {
@@ -23,6 +25,7 @@ impl Stage {
             start,
             run,
             serves_others: false,
+            needs_event: false,
         }
     }
 }

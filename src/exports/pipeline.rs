@@ -25,6 +25,11 @@ pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize)
             if state & SETTLED == 0 || route == Route::Drivers {
                 state = prepare(route, function, caller);
             }
+            if let Some(enqueue) = function.enqueue()
+                && enqueue.event_of(args()) == 0
+            {
+                state &= !stages::NEEDING_EVENT;
+            }
             Call::new(args(), &frame, state & !SETTLED).proceed()
         }));
         let returned = outcome

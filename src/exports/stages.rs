@@ -25,6 +25,16 @@ pub static STAGES: &[Stage] = &[
     policy::lookup::STAGE,
 ];
 
+/// A bit for each stage that `needs_event`.
+pub const NEEDING_EVENT: u32 = {
+    let (mut bits, mut index) = (0, 0);
+    while index < STAGES.len() {
+        bits |= (STAGES[index].needs_event as u32) << index;
+        index += 1;
+    }
+    bits
+};
+
 /// Runs under the dynamic linker's lock, in every process that has the library preloaded.
 #[cfg(unix)]
 #[ctor::ctor(unsafe)]

@@ -68,6 +68,17 @@ pub fn items<T: Pod>(address: usize, count: usize) -> impl Iterator<Item = T> + 
     (0..count).map_while(move |index| read(address.wrapping_add(index * size_of::<T>())))
 }
 
+/// Item `index` of an array of handles or pointers. For paths where size matters more than speed.
+#[inline(never)]
+pub fn word(array: usize, index: usize) -> Option<usize> {
+    read(array.wrapping_add(index.wrapping_mul(size_of::<usize>())))
+}
+
+/// [`items`] by way of [`word`].
+pub fn words(array: usize, count: usize) -> impl Iterator<Item = usize> {
+    (0..count).map_while(move |index| word(array, index))
+}
+
 /// The text before the first zero, cut at `limit` bytes.
 pub fn text<'a>(address: usize, limit: usize) -> Option<&'a [u8]> {
     let mut length = 0;

@@ -36,9 +36,10 @@ impl Object {
     #[inline(always)]
     pub fn history(&self) -> &'static History {
         let index = self.index.load(Relaxed);
-        HISTORIES
-            .get(index)
-            .unwrap_or_else(|| HISTORIES.get_or_grow(index))
+        match HISTORIES.get(index) {
+            Some(history) => history,
+            None => HISTORIES.get_or_grow(index),
+        }
     }
 }
 

@@ -74,7 +74,7 @@ impl Object {
     }
 
     pub fn parent(&self) -> Option<&'static Object> {
-        table::follow(&self.parent)
+        table::entry(self.parent.load(Relaxed))
     }
 
     pub fn retain(&self) {

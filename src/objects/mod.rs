@@ -15,7 +15,7 @@ use clshim_format::schema::Family;
 use crate::api::{Function, Kind, kind};
 use crate::host::Lock;
 pub use life::Standing;
-pub use table::{all, find};
+pub use table::{all, find, glance, search};
 
 static IS_REQUIRED: AtomicBool = AtomicBool::new(false);
 
@@ -37,7 +37,7 @@ pub struct Object {
     /// Its own place in the table.
     index: AtomicU32,
     /// The next entry of the same bucket.
-    next: AtomicU32,
+    next: table::Link,
     /// See `life`.
     counts: AtomicU64,
     /// The entry of the object that this one keeps alive, or 0.
@@ -149,7 +149,7 @@ pub fn create(
 /// The entry of a handle that the driver gave the program without creating it, and so is alive.
 /// Unless it is known as that kind of object, it takes `standing` and is not counted.
 pub fn meet(handle: usize, kind: Kind, platform: usize, standing: Standing) -> &'static Object {
-    if let Some(known) = find(handle).filter(|object| object.kind() == kind) {
+    if let Some(known) = search(handle).filter(|object| object.kind() == kind) {
         if platform != 0 && known.platform() == 0 {
             known.platform.store(platform, Relaxed);
         }

@@ -1,14 +1,14 @@
 //! Finds an object by its handle without a lock. Only an address never seen before takes one.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use super::life::REFERENCE;
 use super::{NO_KIND, Object, Standing};
 use crate::host::{Arena, Lock};
 
 /// Enough for a million objects. Only the pages that are used take memory.
-static BUCKETS: [AtomicU32; 1 << 20] = [const { AtomicU32::new(0) }; _];
+static BUCKETS: [Link; 1 << 20] = [const { Link(AtomicPtr::new(std::ptr::null_mut())) }; _];
 /// Entry 0 stands for none.
 static ENTRIES: Arena<Object> = Arena::new();
 /// Counts the entries that moved to another bucket, which can lead a reader astray.
@@ -18,6 +18,22 @@ static MOVES: AtomicU32 = AtomicU32::new(0);
 const KEPT_ENTRIES: u32 = 65_000;
 /// In the counts of an entry that is moving to another handle.
 const MOVING: u64 = 1 << 63;
+
+#[derive(Default)]
+pub(super) struct Link(AtomicPtr<Object>);
+
+impl Link {
+    #[inline(always)]
+    fn get(&self) -> Option<&'static Object> {
+        // SAFETY: only `set` stores here.
+        unsafe { self.0.load(Acquire).as_ref() }
+    }
+
+    fn set(&self, object: Option<&'static Object>) {
+        let pointer = object.map_or(std::ptr::null(), std::ptr::from_ref);
+        self.0.store(pointer.cast_mut(), Release);
+    }
+}
 
 struct Allocator {
     last: u32,
@@ -38,40 +54,42 @@ static ALLOCATOR: Lock<Allocator> = Lock::new(Allocator {
 
 /// Neighbours in the driver's heap are neighbours here, so few pages are touched.
 #[inline(always)]
-fn bucket(handle: usize) -> &'static AtomicU32 {
+fn bucket(handle: usize) -> &'static Link {
     let spread = ((handle >> 24) ^ (handle % 16)).wrapping_mul(40_503);
     &BUCKETS[(handle >> 4).wrapping_add(spread) % BUCKETS.len()]
 }
 
 #[inline(always)]
-pub(super) fn follow(link: &AtomicU32) -> Option<&'static Object> {
-    match link.load(Acquire) {
-        0 => None,
-        index => ENTRIES.get(index),
-    }
+pub(super) fn entry(index: u32) -> Option<&'static Object> {
+    ENTRIES.get(index).filter(|_| index != 0)
 }
 
 /// The entry of a live object, or of the last one that had this handle.
 #[inline(always)]
 pub fn find(handle: usize) -> Option<&'static Object> {
-    match follow(bucket(handle)) {
+    match bucket(handle).get() {
         Some(object) if object.handle.load(Acquire) != handle => search(handle),
         first => first,
     }
 }
 
+/// [`find`] without a call. It may miss the entry while another thread is recycling one.
+#[inline(always)]
+pub fn glance(handle: usize) -> Option<&'static Object> {
+    let mut object = bucket(handle).get()?;
+    while object.handle.load(Acquire) != handle {
+        object = object.next.get()?;
+    }
+    Some(object)
+}
+
+/// [`find`] in less code.
 #[inline(never)]
-fn search(handle: usize) -> Option<&'static Object> {
+pub fn search(handle: usize) -> Option<&'static Object> {
     loop {
-        let (moves, mut link) = (MOVES.load(Acquire), bucket(handle));
-        while let Some(object) = follow(link) {
-            if object.handle.load(Acquire) == handle {
-                return Some(object);
-            }
-            link = &object.next;
-        }
-        if MOVES.load(Acquire) == moves {
-            return None;
+        let (moves, found) = (MOVES.load(Acquire), glance(handle));
+        if found.is_some() || MOVES.load(Acquire) == moves {
+            return found;
         }
     }
 }
@@ -109,9 +127,9 @@ fn claim_new(handle: usize) -> (&'static Object, u64) {
         object.index.store(index, Relaxed);
         object.parent.store(0, Relaxed);
         object.handle.store(handle, Release);
-        object.next.store(bucket(handle).load(Relaxed), Release);
+        object.next.set(bucket(handle).get());
         object.counts.fetch_sub(MOVING - REFERENCE, AcqRel);
-        bucket(handle).store(index, Release);
+        bucket(handle).set(Some(object));
         (object, 0)
     })
 }
@@ -164,9 +182,9 @@ impl Allocator {
 #[inline(never)]
 fn unlink(object: &Object) {
     let mut link = bucket(object.handle.load(Relaxed));
-    while let Some(linked) = follow(link) {
+    while let Some(linked) = link.get() {
         if std::ptr::eq(linked, object) {
-            link.store(object.next.load(Relaxed), Release);
+            link.set(object.next.get());
             MOVES.fetch_add(1, AcqRel);
             return;
         }

@@ -1,5 +1,7 @@
 //! `CLSHIM_ERROR_MAP`: rewrites the codes that the program gets.
 
+use std::sync::OnceLock;
+
 use clshim_format::schema::Family;
 
 use super::rules::{self, Functions, Term, split};
@@ -7,7 +9,7 @@ use crate::abi::Outcome;
 use crate::api::cl::*;
 use crate::api::{Function, SCHEMA};
 use crate::call::{Call, Stage, Watch};
-use crate::host::{Once, settings};
+use crate::host::settings;
 
 pub const STAGE: Stage = Stage::new(start, run);
 
@@ -21,12 +23,18 @@ struct Rule {
     rank: u8,
 }
 
-static RULES: Once<Vec<Rule>> = Once::new();
+static RULES: OnceLock<Vec<Rule>> = OnceLock::new();
 
 fn start(watch: Watch) {
     if let Some(rules) = &settings().error_map {
         let terms = rules::terms("CLSHIM_ERROR_MAP", rules, watch);
-        RULES.get_or_make(|| terms.filter_map(|term| parse(&term)).collect());
+        let mut rules = Vec::new();
+        for term in terms {
+            if let Some(rule) = parse(&term) {
+                rules.push(rule);
+            }
+        }
+        let _ = RULES.set(rules);
     }
 }
 

@@ -1,5 +1,6 @@
 //! `CLSHIM_FAIL`: fails chosen calls, which the driver then never sees.
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,7 +10,7 @@ use super::rules::{self, Functions, Term, split};
 use crate::abi::{Outcome, Source};
 use crate::api::{Function, SCHEMA, cl};
 use crate::call::{Call, Stage, Watch};
-use crate::host::{Once, settings};
+use crate::host::settings;
 
 pub const STAGE: Stage = Stage::new(start, run);
 
@@ -22,12 +23,18 @@ struct Rule {
     calls: AtomicU64,
 }
 
-static RULES: Once<Vec<Rule>> = Once::new();
+static RULES: OnceLock<Vec<Rule>> = OnceLock::new();
 
 fn start(watch: Watch) {
     if let Some(rules) = &settings().fail {
         let terms = rules::terms("CLSHIM_FAIL", rules, watch);
-        RULES.get_or_make(|| terms.filter_map(|term| parse(&term)).collect());
+        let mut rules = Vec::new();
+        for term in terms {
+            if let Some(rule) = parse(&term) {
+                rules.push(rule);
+            }
+        }
+        let _ = RULES.set(rules);
     }
 }
 

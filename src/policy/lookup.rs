@@ -8,9 +8,8 @@ use crate::host::{peek, settings};
 use crate::{discovery, objects, os};
 
 pub const STAGE: Stage = Stage {
-    start,
-    run,
     serves_others: true,
+    ..Stage::new(start, run)
 };
 
 fn start(watch: Watch) {

@@ -9,7 +9,7 @@ use crate::host::say;
 use crate::observe::matching;
 
 /// The functions that a rule is for.
-pub struct Functions([bool; FUNCTION_COUNT]);
+pub struct Functions(&'static [bool; FUNCTION_COUNT]);
 
 impl Functions {
     #[inline(always)]
@@ -58,7 +58,10 @@ impl Term {
     /// Those that match the glob and `is_fit`. The stage watches them from now on.
     #[inline(never)]
     pub fn functions(&self, glob: &str, is_fit: fn(Function) -> bool) -> Option<Functions> {
-        let (matches, mut chosen) = (matching(self.setting, glob), [false; _]);
+        let (matches, chosen) = (
+            matching(self.setting, glob),
+            Box::leak(Box::new([false; _])),
+        );
         for &function in matches.iter().filter(|function| is_fit(**function)) {
             chosen[function.index()] = true;
             self.watch.set(function, true);

@@ -96,7 +96,7 @@ fn enqueue_and_synchronise(call: &Call, enqueue: Enqueue) -> Outcome {
 fn queues_of_command_buffer(call: &Call) -> Option<Vec<usize>> {
     let args = args::clEnqueueCommandBufferKHR::of(call.args);
     if args.queues != 0 {
-        return Some(peek::items(args.queues, args.num_queues as usize).collect());
+        return Some(peek::words(args.queues, args.num_queues as usize).collect());
     }
     let (function, name) = (
         id::clGetCommandBufferInfoKHR,
@@ -111,8 +111,8 @@ fn note_gates(call: &Call, enqueue: Enqueue) {
         update(&GATES, SEMAPHORES, &|_| Some(1));
     }
     let (waits, count) = enqueue.waits_of(call.args);
-    for event in peek::items(waits, count) {
-        if objects::find(event).is_some_and(|event| event.made_by() == id::clCreateUserEvent) {
+    for event in peek::words(waits, count) {
+        if objects::search(event).is_some_and(|event| event.made_by() == id::clCreateUserEvent) {
             update(&GATES, event, &|count| count.and(Some(1)));
         }
     }

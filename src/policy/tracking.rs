@@ -14,9 +14,9 @@ use crate::objects::{self, Object, labels};
 use crate::observe::{capture, proceed_counting};
 
 pub const STAGE: Stage = Stage {
-    start,
-    run,
     serves_others: true,
+    needs_event: true,
+    ..Stage::new(start, run)
 };
 
 /// The kind of object that the function returns.
@@ -41,7 +41,6 @@ fn is_checking() -> bool {
 
 fn run(call: &Call) -> Outcome {
     match call.args.function.enqueue() {
-        Some(enqueue) if enqueue.event_of(call.args) == 0 => call.proceed(),
         Some(enqueue) if enqueue.queue != Parameter::NONE => track_event(
             call,
             enqueue.queue_of(call.args),
@@ -66,7 +65,7 @@ fn track_event(call: &Call, queue: usize, output: usize) -> Outcome {
 fn track(call: &Call) -> Outcome {
     let first = call.args.function.parameter(0).copied().unwrap_or_default();
     if !first.has(Parameter::RELEASED | Parameter::RETAINED) {
-        return proceed_counting(call, |args, outcome| note_new_objects(call, args, outcome));
+        return with_counts(call, &|args, outcome| note_new_objects(call, args, outcome));
     }
     let Some(object) = objects::find(call.args.raw(0) as usize) else {
         return call.proceed();
@@ -86,6 +85,12 @@ fn track(call: &Call) -> Outcome {
         object.retain();
     }
     outcome
+}
+
+/// One copy of [`proceed_counting`], for calls whose speed matters less.
+#[inline(never)]
+pub fn with_counts(call: &Call, then: &dyn Fn(Arguments, Outcome)) -> Outcome {
+    proceed_counting(call, then)
 }
 
 #[inline(never)]
@@ -114,7 +119,7 @@ pub fn image_source(args: Arguments) -> Option<usize> {
     };
     // The last field, whose `length` is its offset.
     let offset = SCHEMA.fields_of(types::cl_image_desc).last()?.length;
-    let source = peek::read((args.raw(index) as usize).wrapping_add(offset.into()))?;
+    let source = peek::word((args.raw(index) as usize).wrapping_add(offset.into()), 0)?;
     (source != 0).then_some(source)
 }
 
@@ -122,14 +127,14 @@ pub fn image_source(args: Arguments) -> Option<usize> {
 fn parent_of(args: Arguments, owner: Option<&'static Object>) -> Option<&'static Object> {
     match (args.function, image_source(args)) {
         (id::clCloneKernel, _) => owner?.parent(),
-        (_, Some(source)) => objects::find(source).or(owner),
+        (_, Some(source)) => objects::search(source).or(owner),
         _ => owner,
     }
 }
 
 #[inline(never)]
 fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
-    let (facts, owner) = (args.function.facts(), objects::find(handle_of(args)));
+    let (facts, owner) = (args.function.facts(), objects::search(handle_of(args)));
     let named = facts
         .dispatches_on_properties
         .then(|| platform_property(args.raw(0) as usize));
@@ -152,8 +157,8 @@ fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
             Kind::of(parameter),
             capture::written(args, index, parameter),
         );
-        for handle in peek::items::<usize>(args.raw(index) as usize, count as usize)
-            .filter(|handle| *handle != 0)
+        for handle in
+            peek::words(args.raw(index) as usize, count as usize).filter(|handle| *handle != 0)
         {
             match kind {
                 _ if parameter.has(Parameter::CREATED) => create(handle, kind),
@@ -178,7 +183,7 @@ fn kernel_label(call: &Call, kernel: usize) -> u32 {
         )
         .map(labels::intern),
         id::clCloneKernel => {
-            objects::find(call.args.raw(0) as usize).map(|source| source.name().label)
+            objects::search(call.args.raw(0) as usize).map(|source| source.name().label)
         }
         _ => {
             let name = call

@@ -10,9 +10,8 @@ use crate::host::peek;
 use crate::objects::{self, labels};
 
 pub const STAGE: Stage = Stage {
-    start,
-    run,
     serves_others: true,
+    ..Stage::new(start, run)
 };
 
 fn operator_kind(function: Function) -> Option<&'static str> {

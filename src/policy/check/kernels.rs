@@ -8,6 +8,7 @@ use crate::abi::{Outcome, Queries};
 use crate::api::{Kind, args, cl, id, kind};
 use crate::call::Call;
 use crate::host::peek;
+use crate::objects::history::History;
 use crate::objects::{self, Object};
 
 /// Counts the releases of memory objects and samplers. While it stands still, no argument dies.
@@ -26,28 +27,29 @@ fn can_be_argument(kind: Kind) -> bool {
 
 pub fn set_argument(call: &Call, kernel: Option<&Object>) -> Outcome {
     let args = args::clSetKernelArg::of(call.args);
-    if args.arg_size != size_of::<usize>() {
-        return call.proceed();
+    match args.arg_size == size_of::<usize>() {
+        true => set_word(call, kernel, args.arg_value),
+        false => call.proceed(),
     }
-    let value = peek::read(args.arg_value).unwrap_or(0);
-    let handle = match objects::find(value) {
-        Some(object) if can_be_argument(object.kind()) && object.is_held() => value,
-        Some(object) => match doubt_argument(call, object, value) {
-            Some(refusal) => return refusal,
-            None if can_be_argument(object.kind()) && object.is_alive() => value,
-            None => 0,
-        },
-        None => 0,
-    };
-    remember(call, kernel, handle)
+}
+
+#[inline(never)]
+fn set_word(call: &Call, kernel: Option<&Object>, address: usize) -> Outcome {
+    let value = peek::read(address).unwrap_or(0);
+    match objects::find(value) {
+        Some(object) if !can_be_argument(object.kind()) || !object.is_held() => {
+            set_doubtful(call, kernel, object, value)
+        }
+        found => remember(call, kernel, found.map_or(0, |_| value)),
+    }
 }
 
 /// Sets an argument to a pointer, in place of any object.
 pub fn set_pointer(call: &Call, kernel: Option<&Object>) -> Outcome {
-    remember(call, kernel, 0)
+    set_word(call, kernel, 0)
 }
 
-#[inline(never)]
+#[inline(always)]
 fn remember(call: &Call, kernel: Option<&Object>, handle: usize) -> Outcome {
     /// No device takes as many, so a driver that accepts any index can't make the list grow.
     const MOST_ARGUMENTS: u32 = 1 << 12;
@@ -60,6 +62,12 @@ fn remember(call: &Call, kernel: Option<&Object>, handle: usize) -> Outcome {
 }
 
 #[cold]
+fn set_doubtful(call: &Call, kernel: Option<&Object>, object: &Object, value: usize) -> Outcome {
+    let is_argument = can_be_argument(object.kind()) && object.is_alive();
+    doubt_argument(call, object, value)
+        .unwrap_or_else(|| remember(call, kernel, if is_argument { value } else { 0 }))
+}
+
 fn doubt_argument(call: &Call, object: &Object, handle: usize) -> Option<Outcome> {
     let args = args::clSetKernelArg::of(call.args);
     let (kind, status) = match object.kind() {
@@ -96,23 +104,21 @@ fn refusal(call: &Call, kernel: usize, argument: Use) -> Option<Outcome> {
 }
 
 pub fn launch(call: &Call, kernel: Option<&Object>) -> Outcome {
-    if let Some(kernel) = kernel {
-        let releases = RELEASES.load(Acquire);
-        if kernel.history().verified_at.load(Relaxed) != releases
-            && let Some(refusal) = verify(call, kernel, releases)
-        {
-            return refusal;
+    let releases = RELEASES.load(Acquire);
+    match kernel.map(Object::history) {
+        Some(history) if history.verified_at.load(Relaxed) != releases => {
+            verify_and_launch(call, history, releases)
         }
+        _ => call.proceed(),
     }
-    call.proceed()
 }
 
 #[inline(never)]
-fn verify(call: &Call, kernel: &Object, releases: u32) -> Option<Outcome> {
-    let (history, mut refused) = (kernel.history(), None);
+fn verify_and_launch(call: &Call, history: &History, releases: u32) -> Outcome {
+    let mut refused = None;
     history.visit_arguments(&mut |index, handle| {
         let handle = handle.load(Relaxed);
-        let object = (handle != 0).then(|| objects::find(handle)).flatten();
+        let object = (handle != 0).then(|| objects::search(handle)).flatten();
         if let Some(object) = object.filter(|object| refused.is_none() && !object.is_alive()) {
             let argument = Use {
                 name: "argument",
@@ -125,8 +131,8 @@ fn verify(call: &Call, kernel: &Object, releases: u32) -> Option<Outcome> {
             refused = refusal(call, args::clEnqueueTask::of(call.args).kernel, argument);
         }
     });
-    if refused.is_none() {
+    refused.unwrap_or_else(|| {
         history.verified_at.store(releases, Relaxed);
-    }
-    refused
+        call.proceed()
+    })
 }

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::misuse::name_of;
-use crate::host::{caller, say};
+use super::text::Text;
+use crate::host::say;
 use crate::objects::{self, Object};
 
 const MOST_LISTED: usize = 30;
@@ -41,37 +41,37 @@ pub fn report() {
     if count == 0 {
         return;
     }
-    let mut text = amount(count, bytes);
-    for _ in 0..MOST_LISTED.min(sites.len()) {
-        let size = |place: usize| (sites[place].bytes, sites[place].count);
-        let mut largest = 0;
-        for place in 1..sites.len() {
-            largest = if size(place) > size(largest) {
-                place
-            } else {
-                largest
-            };
-        }
-        let site = sites.remove(largest);
-        let (amount, example) = (amount(site.count, site.bytes), name_of(site.example));
-        let (by, at) = (
-            site.example.made_by().name(),
-            caller::describe(site.made_at),
-        );
-        let more = if site.count == 1 { "" } else { ", ..." };
-        text += &format!("\n  {amount}: {by} from {at}: {example}{more}");
+    let mut text = Text::default();
+    amount(&mut text, count, bytes);
+    for _ in 0..MOST_LISTED {
+        let larger = |one: &&mut Site, other: &&mut Site| {
+            (other.bytes, other.count) > (one.bytes, one.count)
+        };
+        let largest = sites
+            .iter_mut()
+            .reduce(|one, other| if larger(&one, &other) { other } else { one });
+        let Some(site) = largest.filter(|site| site.count != 0) else {
+            break;
+        };
+        amount(text.add("\n  "), site.count, site.bytes).add(": ");
+        text.add(site.example.made_by().name()).from(site.made_at);
+        text.add(": ").object(site.example);
+        text.add(if site.count == 1 { "" } else { ", ..." });
+        (count, bytes) = (count - site.count, bytes.saturating_sub(site.bytes));
+        (site.count, site.bytes) = (0, 0);
     }
-    if !sites.is_empty() {
-        text += &format!("\n  and those of {} more calls", sites.len());
+    if count != 0 {
+        amount(text.add("\n  "), count, bytes).add(": other calls");
     }
-    say!("leaked at exit: {text}");
+    say!("leaked at exit: {}", text.0);
 }
 
 #[inline(never)]
-fn amount(count: u64, bytes: u64) -> String {
-    let noun = if count == 1 { "object" } else { "objects" };
+fn amount(text: &mut Text, count: u64, bytes: u64) -> &mut Text {
+    text.number(count)
+        .add(if count == 1 { " object" } else { " objects" });
     match bytes {
-        0 => format!("{count} {noun}"),
-        _ => format!("{count} {noun}, {bytes} bytes"),
+        0 => text,
+        _ => text.add(", ").number(bytes).add(" bytes"),
     }
 }

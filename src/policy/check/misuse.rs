@@ -3,13 +3,14 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::text::Text;
 use crate::abi::{Outcome, Source};
 use crate::api::{Function, Kind, SCHEMA, status_name};
 use crate::call::Call;
 use crate::discovery::{self, dispatch_table};
 use crate::host::{Lock, caller, say};
 use crate::objects::{self, Object, Standing};
-use crate::{observe, os};
+use crate::os;
 
 /// Whether the program has a way to make objects that the shim doesn't see.
 pub static MAY_MISS_OBJECTS: AtomicBool = AtomicBool::new(false);
@@ -42,7 +43,7 @@ impl Use {
     /// The handle's entry, if the call must not have it.
     #[inline(never)]
     pub fn misused(&self) -> Option<&'static Object> {
-        let object = objects::find(self.handle)?;
+        let object = objects::search(self.handle)?;
         let is_usable = match object.standing() {
             Standing::UNKNOWN => return None,
             Standing::PERMANENT => true,
@@ -56,38 +57,44 @@ impl Use {
 
     #[inline(never)]
     pub fn refusal(&self, call: &Call) -> Option<Outcome> {
-        let (object, function) = (self.misused()?, call.args.function);
-        let (caller, history) = (caller::address(call.frame.caller), object.history());
-        let made_at = history.made_at.load(Relaxed);
-        if is_first((function, caller, made_at)) {
-            let mut text = [function.name(), " refused with ", &status_name(self.status)].concat();
-            let mut add = |parts: &[&str]| parts.iter().for_each(|part| text.push_str(part));
-            add(&[": ", self.name]);
-            if let Some(item) = self.item {
-                add(&["[", &format!("{item}"), "]"]);
-            }
-            add(&[" is ", &name_of(object)]);
-            let is_released = object.is_counted() && !object.is_held();
-            if object.kind() != self.kind {
-                let wanted = SCHEMA.name(SCHEMA.family(self.kind.0.into()).name);
-                add(&[", which is of the wrong type: ", wanted, " expected"]);
-            } else if self.is_release {
-                add(&[", which is already released (double release)"]);
-            } else {
-                add(&[", which is already released (use after release)"]);
-            }
-            add(&["\n  called from ", &caller::describe(caller)]);
-            if object.is_counted() {
-                let (by, at) = (object.made_by().name(), caller::describe(made_at));
-                add(&["\n  created by ", by, " from ", &at]);
-            }
-            if is_released {
-                let at = caller::describe(history.released_at.load(Relaxed));
-                add(&["\n  released from ", &at]);
-            }
-            say!("{text}");
+        let object = self.misused()?;
+        let caller = caller::address(call.frame.caller);
+        let made_at = object.history().made_at.load(Relaxed);
+        if is_first((call.args.function, caller, made_at)) {
+            say!("{}", self.report(call.args.function, object, caller).0);
         }
         Some(Outcome::new(self.status, Source::Checked))
+    }
+
+    fn report(&self, function: Function, object: &Object, caller: usize) -> Text {
+        let (history, mut text) = (object.history(), Text::default());
+        text.add(function.name())
+            .add(" refused with ")
+            .add(&status_name(self.status));
+        text.add(": ").add(self.name);
+        if let Some(item) = self.item {
+            text.add("[").number(item as u64).add("]");
+        }
+        text.add(" is ").object(object).add(", which is ");
+        if object.kind() != self.kind {
+            let wanted = SCHEMA.name(SCHEMA.family(self.kind.0.into()).name);
+            text.add("of the wrong type: ").add(wanted).add(" expected");
+        } else {
+            text.add("already released (").add(match self.is_release {
+                true => "double release)",
+                false => "use after release)",
+            });
+        }
+        text.add("\n  called").from(caller);
+        if object.is_counted() {
+            text.add("\n  created by ").add(object.made_by().name());
+            text.from(history.made_at.load(Relaxed));
+            if !object.is_held() {
+                text.add("\n  released")
+                    .from(history.released_at.load(Relaxed));
+            }
+        }
+        text
     }
 }
 
@@ -120,9 +127,4 @@ pub fn report_repeats() {
     if repeats != 0 {
         say!("CLSHIM_CHECK: repeated refusals that were not printed: {repeats}");
     }
-}
-
-/// `kernel#1 "scale"`
-pub fn name_of(object: &Object) -> String {
-    observe::text_of(&|renderer| renderer.handle(object.name()))
 }

@@ -2,41 +2,54 @@
 //! leaks at exit. `tracking` counts the references; docs/checks.md has the rules.
 #![allow(non_upper_case_globals)]
 
+mod glance;
 mod kernels;
 mod leaks;
 mod misuse;
 mod results;
+mod text;
+
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use clshim_format::schema::{Access, Parameter};
 
 use super::tracking;
 use crate::abi::Outcome;
-use crate::api::{Function, Kind, SCHEMA, cl, id, kind};
+use crate::api::{FUNCTION_COUNT, Function, Kind, SCHEMA, cl, id, kind};
 use crate::call::{Call, Stage, Watch};
-use crate::host::{self, Once, peek, settings};
+use crate::host::{self, peek, settings};
 use crate::objects::{self, Object};
 use misuse::Use;
 
 pub const STAGE: Stage = Stage::new(start, run);
 
-/// A parameter that takes a handle, or a list of them.
-#[derive(Clone, Copy)]
-struct Input {
-    index: u8,
-    kind: Kind,
-    /// The index of a list's length, or `Parameter::NONE`.
-    length: u8,
-    is_released: bool,
+/// What else there is to do about a function, once its handles have passed.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    None,
+    SetArgument,
+    SetPointer,
+    Launch,
+    ReleaseArgument,
+    LookUp,
+    Query,
+    Create,
 }
 
-/// What to do for one function, worked out once.
-struct Plan {
-    inputs: Vec<Input>,
-    /// Takes the call on once its inputs have passed. It gets the last kernel among them.
-    then: Option<fn(&Call, Option<&Object>) -> Outcome>,
-}
+/// In the order of `Role`. The object is the call's kernel, if it has one.
+static SEQUELS: [fn(&Call, Option<&Object>) -> Outcome; 8] = [
+    |call, _| call.proceed(),
+    kernels::set_argument,
+    kernels::set_pointer,
+    kernels::launch,
+    kernels::release_argument,
+    results::look_up,
+    results::query,
+    create,
+];
 
-static PLANS: Once<Vec<Plan>> = Once::new();
+static ROLES: [AtomicU8; FUNCTION_COUNT] = [const { AtomicU8::new(0) }; _];
 
 fn start(watch: Watch) {
     if settings().check.is_none() {
@@ -45,119 +58,80 @@ fn start(watch: Watch) {
     objects::require();
     host::at_exit(leaks::report);
     host::at_exit(misuse::report_repeats);
-    PLANS.get_or_make(|| {
-        let mut plans = Vec::new();
-        for function in Function::all() {
-            let plan = plan(function);
-            watch.set(function, !plan.inputs.is_empty() || plan.then.is_some());
-            plans.push(plan);
-        }
-        plans
-    });
+    for function in Function::all() {
+        let role = role(function);
+        ROLES[function.index()].store(role as u8, Relaxed);
+        glance::prepare(function);
+        watch.set(
+            function,
+            function.facts().handles != 0 || role != Role::None,
+        );
+    }
 }
 
-fn plan(function: Function) -> Plan {
-    let mut inputs = Vec::new();
-    for index in function.handle_inputs() {
-        let parameter = function.parameter(index).copied().unwrap_or_default();
-        inputs.push(Input {
-            index: index as u8,
-            kind: Kind::of(&parameter),
-            length: match parameter.access {
-                Access::VALUE => Parameter::NONE,
-                _ => parameter.length,
-            },
-            is_released: parameter.has(Parameter::RELEASED),
-        });
-    }
+fn role(function: Function) -> Role {
     let is_query = |parameter: &Parameter| parameter.access == Access::ANSWER;
-    Plan {
-        inputs,
-        then: match function {
-            id::clSetKernelArg => Some(kernels::set_argument),
-            _ if function.name().starts_with("clSetKernelArg") => Some(kernels::set_pointer),
-            id::clEnqueueNDRangeKernel | id::clEnqueueTask => Some(kernels::launch),
-            id::clReleaseMemObject | id::clReleaseSampler => Some(kernels::release_argument),
-            id::clGetExtensionFunctionAddress | id::clGetExtensionFunctionAddressForPlatform => {
-                Some(results::look_up)
-            }
-            _ if function.parameters().any(is_query) => Some(results::query),
-            _ if tracking::kind_returned(function).is_some() => Some(create),
-            _ => None,
-        },
+    match function {
+        id::clSetKernelArg => Role::SetArgument,
+        _ if function.name().starts_with("clSetKernelArg") => Role::SetPointer,
+        id::clEnqueueNDRangeKernel | id::clEnqueueTask => Role::Launch,
+        id::clReleaseMemObject | id::clReleaseSampler => Role::ReleaseArgument,
+        id::clGetExtensionFunctionAddress | id::clGetExtensionFunctionAddressForPlatform => {
+            Role::LookUp
+        }
+        _ if function.parameters().any(is_query) => Role::Query,
+        _ if tracking::kind_returned(function).is_some() => Role::Create,
+        _ => Role::None,
     }
 }
 
 fn run(call: &Call) -> Outcome {
-    let plan = PLANS
-        .get()
-        .and_then(|plans| plans.get(call.args.function.index()));
-    let Some(plan) = plan else {
-        return call.proceed();
-    };
-    let mut kernel = None;
-    for input in &plan.inputs {
-        let word = call.args.raw(input.index.into()) as usize;
-        if word == 0 {
-            continue;
+    match glance::at(call.args) {
+        Some(last) => go_on(call, Some(last)),
+        None => examine(call),
+    }
+}
+
+#[inline(always)]
+fn go_on(call: &Call, kernel: Option<&Object>) -> Outcome {
+    let role = ROLES[call.args.function.index()].load(Relaxed);
+    SEQUELS[usize::from(role) % SEQUELS.len()](call, kernel)
+}
+
+#[inline(never)]
+fn examine(call: &Call) -> Outcome {
+    let (args, mut kernel) = (call.args, None);
+    for index in args.function.handle_inputs() {
+        let parameter = args.function.parameter(index).copied().unwrap_or_default();
+        let (name, kind) = (SCHEMA.name(parameter.name), Kind::of(&parameter));
+        let mut input = Use {
+            name,
+            item: None,
+            handle: args.raw(index) as usize,
+            kind,
+            is_release: parameter.has(Parameter::RELEASED),
+            status: match name {
+                "event_wait_list" => cl::CL_INVALID_EVENT_WAIT_LIST,
+                _ => kind.invalid_code(),
+            },
+        };
+        if kind == kind::KERNEL {
+            kernel = objects::search(input.handle);
         }
-        let refusal = if input.length != Parameter::NONE {
-            check_list(call, input, word)
-        } else {
-            let Some(object) = objects::find(word) else {
-                continue;
-            };
-            if input.kind == kind::KERNEL {
-                kernel = Some(object);
-            }
-            if object.kind() == input.kind && object.is_held() {
-                continue;
-            }
-            doubt(call, input, None, word)
+        let refusal = match parameter.access {
+            Access::VALUE => input.refusal(call),
+            _ => peek::words(input.handle, args.length_of(&parameter) as usize)
+                .enumerate()
+                .find_map(|(item, handle)| {
+                    (input.item, input.handle) = (Some(item), handle);
+                    input.refusal(call)
+                }),
         };
         if let Some(refusal) = refusal {
             return refusal;
         }
     }
-    match plan.then {
-        Some(then) => then(call, kernel),
-        None => call.proceed(),
-    }
-}
-
-#[inline(never)]
-fn check_list(call: &Call, input: &Input, list: usize) -> Option<Outcome> {
-    let length = match input.length.checked_sub(Parameter::FIXED) {
-        Some(fixed) => fixed.into(),
-        None => call.args.get(input.length.into()) as usize,
-    };
-    for item in 0..length {
-        let handle = peek::read(list.wrapping_add(item * size_of::<usize>()))?;
-        let is_odd = |object: &Object| object.kind() != input.kind || !object.is_held();
-        if objects::find(handle).is_some_and(is_odd)
-            && let Some(refusal) = doubt(call, input, Some(item), handle)
-        {
-            return Some(refusal);
-        }
-    }
-    None
-}
-
-#[cold]
-fn doubt(call: &Call, input: &Input, item: Option<usize>, handle: usize) -> Option<Outcome> {
-    let name = SCHEMA.name(call.args.function.parameter(input.index.into())?.name);
-    Use {
-        name,
-        item,
-        handle,
-        kind: input.kind,
-        is_release: input.is_released,
-        status: match name {
-            "event_wait_list" => cl::CL_INVALID_EVENT_WAIT_LIST,
-            _ => input.kind.invalid_code(),
-        },
-    }
-    .refusal(call)
+    go_on(call, kernel)
 }
 
 fn create(call: &Call, _: Option<&Object>) -> Outcome {

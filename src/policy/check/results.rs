@@ -11,7 +11,8 @@ use crate::call::Call;
 use crate::driver::loader;
 use crate::host::peek;
 use crate::objects::{self, Object, Standing};
-use crate::observe::{capture, proceed_counting};
+use crate::observe::capture;
+use crate::policy::tracking;
 
 /// A handle in an answer is alive, even if the shim knows of nothing that holds it.
 pub fn query(call: &Call, _: Option<&Object>) -> Outcome {
@@ -26,11 +27,11 @@ pub fn query(call: &Call, _: Option<&Object>) -> Outcome {
     let Some((index, parameter, kind)) = answer else {
         return call.proceed();
     };
-    proceed_counting(call, |args, outcome| {
+    tracking::with_counts(call, &|args, outcome| {
         let count = capture::written(args, index, parameter) as usize / size_of::<usize>();
         let count = if outcome.is_ok() { count } else { 0 };
-        for handle in peek::items(args.raw(index) as usize, count) {
-            if objects::find(handle).is_some() {
+        for handle in peek::words(args.raw(index) as usize, count) {
+            if objects::search(handle).is_some() {
                 let object = objects::meet(handle, kind, 0, Standing::UNKNOWN);
                 if !object.is_valid() {
                     object.lend();
@@ -42,7 +43,7 @@ pub fn query(call: &Call, _: Option<&Object>) -> Outcome {
 
 pub fn create(call: &Call) -> Outcome {
     let outcome = call.proceed();
-    let Some(object) = objects::find(outcome.value) else {
+    let Some(object) = objects::search(outcome.value) else {
         return outcome;
     };
     let has_storage = |object: &Object| object.kind() == kind::MEM;
@@ -53,7 +54,7 @@ pub fn create(call: &Call) -> Outcome {
     // An object has one parent, but a context holds all of its sub-devices, and a queue its own.
     if call.args.function == id::clCreateContext {
         let args = args::clCreateContext::of(call.args);
-        for device in peek::items(args.devices, args.num_devices as usize).skip(1) {
+        for device in peek::words(args.devices, args.num_devices as usize).skip(1) {
             lend(device, None);
         }
     } else if object.kind() == kind::QUEUE {
@@ -66,7 +67,7 @@ pub fn create(call: &Call) -> Outcome {
 #[inline(never)]
 fn lend(handle: usize, unless: Option<&Object>) {
     let is_other = |object: &&Object| !unless.is_some_and(|unless| std::ptr::eq(unless, *object));
-    objects::find(handle)
+    objects::search(handle)
         .filter(is_other)
         .inspect(|object| object.lend());
 }
