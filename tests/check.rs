@@ -214,7 +214,7 @@ fn objects_that_others_keep_alive_get_no_report() {
         .env("CLSHIM_CHECK", "1")
         .env("POCL_MAX_PTHREAD_COUNT", "2")
         .env("RUSTICL_ENABLE", "llvmpipe");
-    let on_rusticl = run.clone().arg("sub_devices");
+    let on_rusticl = run.clone().args(["sub_devices", "queue_given_to_callback"]);
     for (run, driver) in [(run, drivers::pocl()), (on_rusticl, drivers::rusticl())] {
         let outcome = run.named_drivers([driver]).succeed();
         assert_eq!(outcome.stderr, "", "{outcome}");
@@ -286,6 +286,17 @@ fn a_handle_from_a_query_is_alive() {
         CHECK(clReleaseDevice(device));",
     );
     assert_eq!(run.succeed().stderr, "");
+}
+
+#[test]
+fn a_queue_that_is_created_twice_needs_two_releases() {
+    // As a device's default queue does. This driver has one handle for all queues.
+    let driver = C::file("tests/c/check/numbering.c").define("ONE_QUEUE", 1);
+    let run = checked(
+        "REQUIRE(CREATE(clCreateCommandQueue, s.context, s.device, 0) == s.queue);
+        CHECK(clReleaseCommandQueue(s.queue));",
+    );
+    assert_eq!(run.named_drivers([driver.library()]).succeed().stderr, "");
 }
 
 #[test]

@@ -85,8 +85,10 @@ fn a_trace_shows_both_codes() {
     let mapped = [outcome.calls("clFinish"), outcome.calls("clCreateBuffer")].concat();
     assert_eq!(mapped.len(), 3);
     for line in mapped {
-        assert!(line.contains("= CL_OUT_OF_RESOURCES (driver: "), "{line}");
-        assert!(line.contains("9999"), "{line}");
+        assert!(
+            line.contains("= CL_OUT_OF_RESOURCES (driver: -9999)"),
+            "{line}"
+        );
     }
     assert!(!outcome.calls("clFlush")[0].contains("driver"));
 }

@@ -114,6 +114,23 @@ fn under_finish_a_command_is_complete_when_its_call_returns() {
 }
 
 #[test]
+fn a_command_buffer_is_followed_on_its_own_queue() {
+    let body = r#"void *(*create)(cl_uint, cl_command_queue *, void *, cl_int *) = FIND("clCreateCommandBufferKHR");
+        cl_int (*finalize)(void *) = FIND("clFinalizeCommandBufferKHR");
+        cl_int (*enqueue)(cl_uint, void *, void *, cl_uint, void *, cl_event *) = FIND("clEnqueueCommandBufferKHR");
+        void *commands = CREATE(create, 1, &s.queue, NULL);
+        cl_event gate = CREATE(clCreateUserEvent, s.context);
+        CHECK(finalize(commands));
+        CHECK(enqueue(0, NULL, commands, 1, &gate, NULL));
+        CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+        CHECK(clFinish(s.queue));"#;
+    let find = "#define FIND(name) clGetExtensionFunctionAddressForPlatform(s.platform, name)";
+    let run = client(find, body, "finish").named_drivers([drivers::pocl()]);
+    let text = "clEnqueueCommandBufferKHR is only flushed";
+    assert!(run.succeed().stderr.contains(text));
+}
+
+#[test]
 fn real_programs_keep_their_results() {
     for sync in ["finish", "flush:2"] {
         Program::Ffmpeg.assert_unchanged(Way::LibraryPath, &[("CLSHIM_SYNC", sync)]);

@@ -105,7 +105,7 @@ fn a_new_object_at_an_old_address_gets_a_new_number() {
         clReleaseMemObject(first);
         REQUIRE(CREATE(clCreateBuffer, s.context, 0, 1, NULL) == first);
         clReleaseMemObject(first);";
-    let outcome = on(Mock::icd("Bare").bare(), body).succeed();
+    let outcome = on(Mock::icd("Alpha"), body).succeed();
     let releases = outcome.calls("clReleaseMemObject");
     assert!(
         releases[0].contains("(mem#1)") && releases[1].contains("(mem#2)"),

@@ -8,8 +8,8 @@ mod footprint;
 mod instructions;
 mod kit;
 mod launches;
-mod recorder;
 mod objects;
+mod recorder;
 mod table;
 
 use std::path::PathBuf;

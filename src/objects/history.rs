@@ -1,15 +1,15 @@
 //! What only `CLSHIM_CHECK` needs to know about an object. Other features don't pay for its memory.
 
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 
 use super::Object;
-use crate::host::Arena;
+use super::link::Link;
 
 #[derive(Default)]
-#[repr(align(64))]
 pub struct History {
+    /// The object that this one keeps alive.
+    pub(super) parent: Link<Object>,
     /// The return addresses of the call that made it, and of the latest that released it.
     pub made_at: AtomicUsize,
     pub released_at: AtomicUsize,
@@ -17,29 +17,22 @@ pub struct History {
     pub bytes: AtomicU64,
     /// Of a kernel: how many releases there had been when its arguments were last found alive.
     pub verified_at: AtomicU32,
-    arguments: OnceLock<Box<Arguments>>,
+    arguments: Link<Arguments>,
 }
 
-const ARGUMENTS_PER_BLOCK: usize = 14;
+const ARGUMENTS_PER_BLOCK: usize = 15;
 
 /// The objects that are a kernel's arguments. The blocks stay with the entry, for its next kernel.
 #[derive(Default)]
-#[repr(align(64))]
 struct Arguments {
     handles: [AtomicUsize; ARGUMENTS_PER_BLOCK],
-    more: OnceLock<Box<Arguments>>,
+    more: Link<Arguments>,
 }
-
-static HISTORIES: Arena<History> = Arena::new();
 
 impl Object {
     #[inline(always)]
     pub fn history(&self) -> &'static History {
-        let index = self.index.load(Relaxed);
-        match HISTORIES.get(index) {
-            Some(history) => history,
-            None => HISTORIES.get_or_grow(index),
-        }
+        self.history.get_or_make()
     }
 }
 
@@ -48,16 +41,23 @@ impl History {
     pub fn begin(&self, made_at: usize) {
         self.made_at.store(made_at, Relaxed);
         self.bytes.store(0, Relaxed);
-        self.visit_arguments(&mut |_, handle| handle.store(0, Relaxed));
+        if self.arguments.get().is_some() {
+            self.visit_arguments(&mut |_, handle| handle.store(0, Relaxed));
+        }
     }
 
     /// `handle` is 0 for an argument that is not an object.
     #[inline(always)]
     pub fn set_argument(&self, mut index: usize, handle: usize) {
         let mut link = &self.arguments;
-        while let Some(block) = link.get().map(Box::as_ref).or_else(|| extend(link, handle)) {
+        while handle != 0 || link.get().is_some() {
+            let block = link.get_or_make();
             if let Some(slot) = block.handles.get(index) {
-                return slot.store(handle, Relaxed);
+                // Only a change is written, since the line may be shared with another thread's kernel.
+                if slot.load(Relaxed) != handle {
+                    slot.store(handle, Relaxed);
+                }
+                return;
             }
             (link, index) = (&block.more, index - ARGUMENTS_PER_BLOCK);
         }
@@ -74,9 +74,4 @@ impl History {
             (link, first) = (&block.more, first + ARGUMENTS_PER_BLOCK);
         }
     }
-}
-
-#[inline(never)]
-fn extend(link: &OnceLock<Box<Arguments>>, handle: usize) -> Option<&Arguments> {
-    (handle != 0).then(|| &**link.get_or_init(Box::default))
 }

@@ -6,7 +6,7 @@
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
-use super::{Object, table};
+use super::Object;
 use crate::api::kind;
 
 pub(super) const REFERENCE: u64 = 1;
@@ -73,8 +73,9 @@ impl Object {
         self.is_held() || self.is_alive() && self.kind() != kind::QUEUE
     }
 
+    #[inline(always)]
     pub fn parent(&self) -> Option<&'static Object> {
-        table::entry(self.parent.load(Relaxed))
+        self.history.get()?.parent.get()
     }
 
     pub fn retain(&self) {
@@ -126,11 +127,12 @@ impl Object {
     /// For an entry that was just claimed, and had these counts before. If it was alive, it still
     /// holds its former parent.
     #[inline(always)]
-    pub(super) fn set_parent(&self, parent: Option<&Object>, before: u64) {
+    pub(super) fn set_parent(&self, parent: Option<&'static Object>, before: u64) {
         let former = (before != 0).then(|| self.parent()).flatten();
         let parent = parent.filter(|parent| !std::ptr::eq(*parent, self));
-        let index = parent.map_or(0, |parent| parent.index.load(Relaxed));
-        self.parent.store(index, Relaxed);
+        if parent.is_some() || self.history.get().is_some() {
+            self.history().parent.set(parent);
+        }
         parent.inspect(|parent| parent.hold());
         former.inspect(|former| former.let_go());
     }

@@ -4,6 +4,7 @@
 pub mod history;
 pub mod labels;
 mod life;
+mod link;
 mod table;
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -14,7 +15,9 @@ use clshim_format::schema::Family;
 
 use crate::api::{Function, Kind, kind};
 use crate::host::Lock;
+use history::History;
 pub use life::Standing;
+use link::Link;
 pub use table::{all, find, glance, search};
 
 static IS_REQUIRED: AtomicBool = AtomicBool::new(false);
@@ -34,14 +37,11 @@ pub fn is_required() -> bool {
 #[repr(align(64))] // So that threads with objects of their own share no cache line.
 pub struct Object {
     handle: AtomicUsize,
-    /// Its own place in the table.
-    index: AtomicU32,
     /// The next entry of the same bucket.
-    next: table::Link,
+    next: Link<Object>,
     /// See `life`.
     counts: AtomicU64,
-    /// The entry of the object that this one keeps alive, or 0.
-    parent: AtomicU32,
+    history: Link<History>,
     label: AtomicU32,
     /// 0 until it has one.
     number: AtomicU64,
@@ -126,7 +126,7 @@ pub fn create(
     kind: Kind,
     platform: usize,
     made_by: Function,
-    parent: Option<&Object>,
+    parent: Option<&'static Object>,
 ) -> &'static Object {
     let (mut object, mut before) = table::claim(handle);
     // The driver has freed an object whose children live on. They must not hold the new one.

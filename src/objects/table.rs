@@ -1,15 +1,16 @@
 //! Finds an object by its handle without a lock. Only an address never seen before takes one.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use super::life::REFERENCE;
+use super::link::Link;
 use super::{NO_KIND, Object, Standing};
 use crate::host::{Arena, Lock};
 
 /// Enough for a million objects. Only the pages that are used take memory.
-static BUCKETS: [Link; 1 << 20] = [const { Link(AtomicPtr::new(std::ptr::null_mut())) }; _];
-/// Entry 0 stands for none.
+static BUCKETS: [Link<Object>; 1 << 20] = [const { Link::new() }; _];
+/// Counted from 1.
 static ENTRIES: Arena<Object> = Arena::new();
 /// Counts the entries that moved to another bucket, which can lead a reader astray.
 static MOVES: AtomicU32 = AtomicU32::new(0);
@@ -18,22 +19,6 @@ static MOVES: AtomicU32 = AtomicU32::new(0);
 const KEPT_ENTRIES: u32 = 65_000;
 /// In the counts of an entry that is moving to another handle.
 const MOVING: u64 = 1 << 63;
-
-#[derive(Default)]
-pub(super) struct Link(AtomicPtr<Object>);
-
-impl Link {
-    #[inline(always)]
-    fn get(&self) -> Option<&'static Object> {
-        // SAFETY: only `set` stores here.
-        unsafe { self.0.load(Acquire).as_ref() }
-    }
-
-    fn set(&self, object: Option<&'static Object>) {
-        let pointer = object.map_or(std::ptr::null(), std::ptr::from_ref);
-        self.0.store(pointer.cast_mut(), Release);
-    }
-}
 
 struct Allocator {
     last: u32,
@@ -54,14 +39,9 @@ static ALLOCATOR: Lock<Allocator> = Lock::new(Allocator {
 
 /// Neighbours in the driver's heap are neighbours here, so few pages are touched.
 #[inline(always)]
-fn bucket(handle: usize) -> &'static Link {
+fn bucket(handle: usize) -> &'static Link<Object> {
     let spread = ((handle >> 24) ^ (handle % 16)).wrapping_mul(40_503);
     &BUCKETS[(handle >> 4).wrapping_add(spread) % BUCKETS.len()]
-}
-
-#[inline(always)]
-pub(super) fn entry(index: u32) -> Option<&'static Object> {
-    ENTRIES.get(index).filter(|_| index != 0)
 }
 
 /// The entry of a live object, or of the last one that had this handle.
@@ -121,11 +101,10 @@ fn claim_known(handle: usize) -> Option<(&'static Object, u64)> {
 fn claim_new(handle: usize) -> (&'static Object, u64) {
     let mut allocator = ALLOCATOR.lock();
     claim_known(handle).unwrap_or_else(|| {
-        let (index, object) = allocator.take();
+        let object = allocator.take();
         object.set_standing(Standing::UNKNOWN);
         object.kind.store(NO_KIND, Relaxed);
-        object.index.store(index, Relaxed);
-        object.parent.store(0, Relaxed);
+        object.set_parent(None, 0);
         object.handle.store(handle, Release);
         object.next.set(bucket(handle).get());
         object.counts.fetch_sub(MOVING - REFERENCE, AcqRel);
@@ -146,7 +125,7 @@ pub(super) fn retire(object: &Object) {
 impl Allocator {
     /// An entry that is `MOVING`, and in no bucket. The table grows only after a round in which
     /// three quarters of it were alive, so its size follows the live objects, not all there were.
-    fn take(&mut self) -> (u32, &'static Object) {
+    fn take(&mut self) -> &'static Object {
         loop {
             let is_new = self.last < self.limit;
             if !is_new && self.hand == self.last {
@@ -164,7 +143,7 @@ impl Allocator {
                 &mut self.hand
             };
             *cursor += 1;
-            let (index, object) = (*cursor, ENTRIES.get_or_grow(*cursor));
+            let object = ENTRIES.get_or_grow(*cursor);
             let counts = &object.counts;
             if object.is_alive() || counts.compare_exchange(0, MOVING, AcqRel, Relaxed).is_err() {
                 continue;
@@ -173,7 +152,7 @@ impl Allocator {
                 self.found += 1;
                 unlink(object);
             }
-            return (index, object);
+            return object;
         }
     }
 }

@@ -99,7 +99,7 @@ fn create(
     handle: usize,
     kind: Kind,
     platform: usize,
-    parent: Option<&Object>,
+    parent: Option<&'static Object>,
 ) -> &'static Object {
     let is_checking = is_checking();
     let parent = parent.filter(|_| is_checking);

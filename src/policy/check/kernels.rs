@@ -119,12 +119,15 @@ fn verify_and_launch(call: &Call, history: &History, releases: u32) -> Outcome {
     history.visit_arguments(&mut |index, handle| {
         let handle = handle.load(Relaxed);
         let object = (handle != 0).then(|| objects::search(handle)).flatten();
-        if let Some(object) = object.filter(|object| refused.is_none() && !object.is_alive()) {
+        if let Some(object) = object.filter(|_| refused.is_none()) {
             let argument = Use {
                 name: "argument",
                 item: Some(index),
                 handle,
-                kind: object.kind(),
+                // Another kind of object may have its address by now.
+                kind: Some(object.kind())
+                    .filter(|kind| can_be_argument(*kind))
+                    .unwrap_or(kind::MEM),
                 is_release: false,
                 status: cl::CL_INVALID_KERNEL_ARGS,
             };

@@ -118,6 +118,25 @@ static void program_given_to_callback(session s)
     }
 }
 
+static void CL_CALLBACK on_free(cl_command_queue queue, cl_uint count, void **pointers, void *data)
+{
+    REQUIRE(data == &callbacks && count == 1);
+    clSVMFree(ASK(cl_context, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT), pointers[0]);
+    __atomic_add_fetch(&callbacks, 1, __ATOMIC_RELEASE);
+}
+
+static void queue_given_to_callback(session s)
+{
+    cl_command_queue queue = CREATE(clCreateCommandQueue, s.context, s.device, 0);
+    cl_event gate = CREATE(clCreateUserEvent, s.context);
+    void *memory = clSVMAlloc(s.context, CL_MEM_READ_WRITE, 64, 0);
+    CHECK(clEnqueueSVMFree(queue, 1, &memory, on_free, &callbacks, 1, &gate, NULL));
+    CHECK(clReleaseCommandQueue(queue));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clReleaseEvent(gate));
+    await_callbacks(1);
+}
+
 static void root_device(session s)
 {
     for (int round = 0; round < 3; round++)
@@ -186,6 +205,7 @@ static const struct {
     CASE(queue_from_event),
     CASE(event_given_to_callback),
     CASE(program_given_to_callback),
+    CASE(queue_given_to_callback),
     CASE(root_device),
     CASE(sub_devices),
     CASE(arguments_replaced_after_release),

@@ -40,6 +40,10 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                                       cl_int *status)
 {
+#ifdef ONE_QUEUE
+    *status = CL_SUCCESS;
+    return (void *)48;
+#endif
     return next(status);
 }
 
