@@ -63,7 +63,6 @@ pub struct Facts {
 /// Where a function that enqueues a command takes what. Each is a parameter's index, or else
 /// `Parameter::NONE`, whose argument reads as 0.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub struct Enqueue {
     /// None if it takes a list of queues, as `clEnqueueCommandBufferKHR` does.
     pub queue: u8,
@@ -73,7 +72,6 @@ pub struct Enqueue {
     pub event: u8,
 }
 
-#[allow(dead_code)]
 impl Enqueue {
     #[inline(always)]
     pub fn queue_of(self, args: Arguments) -> usize {
@@ -138,14 +136,12 @@ impl Function {
 
     /// `None` unless it enqueues a command.
     #[inline(always)]
-    #[allow(dead_code)]
     pub fn enqueue(self) -> Option<Enqueue> {
         self.facts().enqueue
     }
 
     /// The indices of its input handles and lists of handles.
     #[inline(always)]
-    #[allow(dead_code)]
     pub fn handle_inputs(self) -> impl Iterator<Item = usize> {
         bits(self.facts().handles)
     }

@@ -67,7 +67,6 @@ pub struct Frame {
     /// The driver's status, if a stage has given the program another.
     pub driver_status: Cell<Option<i32>>,
     /// What `clFinish` gave after this enqueue, under `CLSHIM_SYNC=finish`.
-    #[allow(dead_code)]
     pub finish_status: Cell<Option<i32>>,
     /// When the call began, as its recording says.
     pub began: Cell<u64>,

@@ -16,7 +16,6 @@ static HAS_HOOKS: AtomicBool = AtomicBool::new(false);
 /// Runs `run` when this process exits, after the program's own exit handlers and destructors where
 /// the system allows. A forked child runs only the hooks that it added itself. The drivers may
 /// have shut down by then, so a hook must not call one.
-#[allow(dead_code)]
 pub fn at_exit(run: fn()) {
     let fork_count = fork_count();
     HOOKS.lock().push(Hook { run, fork_count });
