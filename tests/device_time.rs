@@ -66,7 +66,14 @@ fn a_command_that_waits_for_a_user_event_holds_up_nothing() {
 
 #[test]
 fn our_events_keep_no_context_alive() {
-    assert_eq!(scene("early_release").command_names(), [SPIN]);
+    let recorded = scene("early_release");
+    assert_eq!(recorded.calls("clReleaseContext").len(), 1);
+    assert!(recorded.commands.is_empty());
+}
+
+#[test]
+fn a_command_that_outlives_its_queue_is_timed() {
+    assert_eq!(scene("released_queue").command_names(), [SPIN]);
 }
 
 #[test]

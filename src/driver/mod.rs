@@ -13,7 +13,7 @@ pub use dispatch::{handle_of, platform_property};
 pub use shortcuts::{IdlePath, idle_path};
 
 use crate::abi::{Calls, Outcome, invoke};
-use crate::api::Arguments;
+use crate::api::{Arguments, Function};
 use crate::discovery;
 
 /// How a call came in, which decides where it goes.
@@ -75,6 +75,15 @@ impl Calls for Route {
 }
 
 impl Route {
+    /// Finds the short way for functions that a stage will call often, and the program may never.
+    pub fn expect(self, functions: &[Function]) {
+        if self == Route::Program {
+            functions
+                .iter()
+                .for_each(|function| _ = idle_path(*function));
+        }
+    }
+
     #[inline(never)]
     unsafe fn call_the_long_way(self, args: Arguments) -> Outcome {
         // SAFETY: the caller vouches for the arguments.

@@ -1,7 +1,10 @@
 //! Turns profiling on in each queue, and answers the program as if it were still off.
 
+use std::collections::VecDeque;
+
 use bytemuck::{Pod, cast_slice};
 
+use super::harvest::Batch;
 use super::queues::{self, Asked};
 use crate::abi::{Calls, Outcome, Queries, Source};
 use crate::api::{Function, address, address_mut, args, cl, id};
@@ -66,14 +69,20 @@ pub fn set_up_queue(call: &Call) -> Outcome {
     if outcome.value != 0 {
         queues::forget(outcome.value);
         if profiled.is_some() || flags & (PROFILING | UNTIMED) == PROFILING {
-            let is_in_order = flags & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
-            let device = call.args.raw(DEVICE) as usize;
-            queues::insert(
-                outcome.value,
-                device,
-                is_in_order,
-                profiled.and(Some(asked)),
-            );
+            let batch = Batch {
+                queue: outcome.value,
+                name: None,
+                context: call.args.raw(0) as usize,
+                device: call.args.raw(DEVICE) as usize,
+                is_in_order: flags & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
+                pending: VecDeque::new(),
+            };
+            queues::insert(batch, profiled.and(Some(asked)));
+            call.frame.route.expect(&[
+                id::clRetainEvent,
+                id::clGetEventProfilingInfo,
+                id::clReleaseEvent,
+            ]);
         }
     }
     outcome

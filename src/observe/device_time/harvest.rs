@@ -34,12 +34,13 @@ pub struct Pending {
 pub struct Batch {
     pub queue: usize,
     pub name: Option<Handle>,
+    pub context: usize,
     pub device: usize,
     pub is_in_order: bool,
     pub pending: VecDeque<Pending>,
 }
 
-/// Harvests one queue, or all.
+/// Harvests one queue or all, and whatever released queues have left.
 pub fn run(queue: Option<usize>) {
     for mut batch in queues::take(queue) {
         let mut patience = if batch.is_in_order { 1 } else { PATIENCE };
@@ -57,48 +58,23 @@ pub fn run(queue: Option<usize>) {
                 break;
             }
         }
-        queues::put_back(batch).into_iter().for_each(later);
-    }
-}
-
-/// Leaves the commands of a released queue to callbacks, since the program may make no more calls,
-/// and our events would keep its context alive.
-pub fn later(batch: Batch) {
-    type Awaited = (Pending, Option<Handle>, usize);
-
-    unsafe extern "system" fn on_end(event: usize, _status: i32, awaited: *mut Awaited) {
-        // SAFETY: it is the box made below, and this runs once for it.
-        let (pending, name, device) = *unsafe { Box::from_raw(awaited) };
-        let _ = std::panic::catch_unwind(|| {
-            queues::set_awaited(event, false);
-            pending
-                .collect(name, device)
-                .unwrap_or_else(Pending::discard);
-        });
-    }
-
-    for pending in batch.pending {
-        let (event, route) = (pending.event, pending.route);
-        if pending.fork_count != fork_count() {
-            continue;
-        }
-        queues::set_awaited(event, true);
-        let awaited: *mut Awaited = Box::into_raw(Box::new((pending, batch.name, batch.device)));
-        let (callback, complete) = (on_end as *const () as usize, cl::CL_COMPLETE);
-        // SAFETY: we hold the event. If the driver refuses the callback, it will never make it.
-        unsafe {
-            let outcome = route.clSetEventCallback(event, complete, callback, awaited as usize);
-            if !outcome.is_ok() {
-                on_end(event, 0, awaited);
-            }
+        // These would keep alive a context that the program has released. A callback can't take
+        // them over: NVIDIA's driver crashes when one releases the last of a context.
+        for running in queues::put_back(batch)
+            .into_iter()
+            .flat_map(|it| it.pending)
+        {
+            running.discard();
         }
     }
 }
 
 impl Pending {
     pub fn discard(self) {
-        // SAFETY: we hold this reference.
-        unsafe { self.route.clReleaseEvent(self.event) };
+        if self.fork_count == fork_count() {
+            // SAFETY: we hold this reference.
+            unsafe { self.route.clReleaseEvent(self.event) };
+        }
     }
 
     /// 0 if the driver has none.

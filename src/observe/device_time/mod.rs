@@ -89,9 +89,9 @@ fn status_query(call: &Call) -> Outcome {
 }
 
 fn release_queue(call: &Call, queue: usize) -> Outcome {
-    harvest::run(Some(queue));
     if objects::find(queue).is_some_and(|queue| !queue.is_held()) {
-        queues::retire(queue).into_iter().for_each(harvest::later);
+        queues::retire(queue);
+        harvest::run(Some(queue));
     }
     call.proceed()
 }

@@ -6,7 +6,7 @@ use clshim_format::Handle;
 
 use super::harvest::{Batch, Pending};
 use crate::host::Lock;
-use crate::objects;
+use crate::objects::{self, Object};
 
 /// A program that never waits has its commands collected after every so many.
 const HARVEST_EVERY: u32 = 256;
@@ -22,7 +22,6 @@ pub enum Asked {
 }
 
 struct Queue {
-    handle: usize,
     asked: Option<Asked>,
     added: u32,
     batch: Batch,
@@ -32,57 +31,59 @@ struct Queues {
     live: Vec<Queue>,
     /// Released queues to which the shim added profiling, oldest first.
     retired: VecDeque<usize>,
-    /// Our events that wait for a callback.
-    awaited: VecDeque<usize>,
+    /// What released queues have left running.
+    orphans: Vec<Batch>,
 }
 
 static QUEUES: Lock<Queues> = Lock::new(Queues {
     live: Vec::new(),
     retired: VecDeque::new(),
-    awaited: VecDeque::new(),
+    orphans: Vec::new(),
 });
 
 impl Queues {
+    fn position(&self, handle: usize) -> Option<usize> {
+        self.live.iter().position(|it| it.batch.queue == handle)
+    }
+
+    #[inline(never)]
     fn find(&mut self, handle: usize) -> Option<&mut Queue> {
-        self.live.iter_mut().find(|queue| queue.handle == handle)
+        let index = self.position(handle)?;
+        self.live.get_mut(index)
     }
 }
 
 /// Forgets any queue that had this address.
 pub fn forget(handle: usize) {
-    let mut queues = QUEUES.lock();
-    queues.retired.retain(|retired| *retired != handle);
-    queues.live.retain(|queue| queue.handle != handle);
+    retire(handle);
+    let retired = &mut QUEUES.lock().retired;
+    if let Some(index) = retired.iter().position(|retired| *retired == handle) {
+        retired.swap_remove_front(index);
+    }
 }
 
-pub fn insert(handle: usize, device: usize, is_in_order: bool, asked: Option<Asked>) {
-    let batch = Batch {
-        queue: handle,
-        name: None,
-        device,
-        is_in_order,
-        pending: VecDeque::new(),
-    };
+pub fn insert(batch: Batch, asked: Option<Asked>) {
     QUEUES.lock().live.push(Queue {
-        handle,
         asked,
         added: 0,
         batch,
     });
 }
 
-/// Gives the commands that have not ended.
-pub fn retire(handle: usize) -> Option<Batch> {
-    let mut queues = QUEUES.lock();
-    let index = queues.live.iter().position(|queue| queue.handle == handle);
-    let queue = queues.live.swap_remove(index?);
+/// The program has released the queue.
+pub fn retire(handle: usize) {
+    let queues = &mut *QUEUES.lock();
+    let Some(index) = queues.position(handle) else {
+        return;
+    };
+    let queue = queues.live.swap_remove(index);
+    queues.orphans.push(queue.batch);
     if queue.asked.is_some() {
         if queues.retired.len() == RETIRED_KEPT {
             queues.retired.pop_front();
         }
         queues.retired.push_back(handle);
     }
-    Some(queue.batch)
 }
 
 pub fn is_timed(handle: usize) -> bool {
@@ -106,7 +107,7 @@ pub fn hand_over(handle: usize) {
 }
 
 fn name_of(queue: usize) -> Option<Handle> {
-    objects::find(queue).map(objects::Object::name)
+    objects::find(queue).map(Object::name)
 }
 
 /// Says whether a harvest is due, or gives the command back if its queue is not timed.
@@ -123,45 +124,40 @@ pub fn add(handle: usize, pending: Pending) -> Result<bool, Pending> {
 
 /// Takes the commands of one queue or of all, so that the driver can be asked without the lock.
 pub fn take(handle: Option<usize>) -> Vec<Batch> {
-    let mut queues = QUEUES.lock();
-    let is_wanted = |queue: &&mut Queue| {
-        handle.is_none_or(|handle| handle == queue.handle) && !queue.batch.pending.is_empty()
-    };
-    let take = |queue: &mut Queue| Batch {
-        pending: std::mem::take(&mut queue.batch.pending),
-        ..queue.batch
-    };
-    queues.live.iter_mut().filter(is_wanted).map(take).collect()
+    let queues = &mut *QUEUES.lock();
+    let mut batches = std::mem::take(&mut queues.orphans);
+    for Queue { batch, .. } in &mut queues.live {
+        if handle.is_none_or(|handle| handle == batch.queue) && !batch.pending.is_empty() {
+            let pending = std::mem::take(&mut batch.pending);
+            batches.push(Batch { pending, ..*batch });
+        }
+    }
+    batches
 }
 
-/// Gives the batch back if its queue was released meanwhile.
+/// Gives the batch back if nothing of the program's is left to keep its context alive.
 pub fn put_back(mut batch: Batch) -> Option<Batch> {
     let mut queues = QUEUES.lock();
     match queues.find(batch.queue) {
         Some(queue) if queue.batch.name == batch.name => {
-            batch.pending.append(&mut queue.batch.pending);
+            while let Some(newer) = queue.batch.pending.pop_front() {
+                batch.pending.push_back(newer);
+            }
             queue.batch = batch;
-            None
         }
-        _ => Some(batch),
+        _ if batch.pending.is_empty() => {}
+        _ if objects::find(batch.context).is_some_and(Object::is_held) => {
+            queues.orphans.push(batch)
+        }
+        _ => return Some(batch),
     }
-}
-
-pub fn set_awaited(event: usize, is_awaited: bool) {
-    let awaited = &mut QUEUES.lock().awaited;
-    if is_awaited {
-        awaited.push_back(event);
-    } else if let Some(index) = awaited.iter().position(|awaited| *awaited == event) {
-        awaited.remove(index);
-    }
+    None
 }
 
 /// Whether the shim has a reference to this event.
 pub fn holds(event: usize) -> bool {
     let queues = QUEUES.lock();
-    let has_it = |queue: &Queue| {
-        let mut newest_first = queue.batch.pending.iter().rev();
-        newest_first.any(|pending| pending.event == event)
-    };
-    queues.live.iter().any(has_it) || queues.awaited.contains(&event)
+    let batches = queues.live.iter().map(|queue| &queue.batch);
+    let mut pending = batches.chain(&queues.orphans).flat_map(|it| &it.pending);
+    pending.any(|pending| pending.event == event)
 }

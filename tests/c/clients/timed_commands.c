@@ -92,6 +92,16 @@ static void out_of_order(void)
     CHECK(clFinish(queue));
 }
 
+/* The queue goes while its command still waits. */
+static void released_queue(void)
+{
+    cl_event gate = CREATE(clCreateUserEvent, s.context), event;
+    launch(s.queue, gate, &event);
+    CHECK(clReleaseCommandQueue(s.queue));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clWaitForEvents(1, &event));
+}
+
 static void CL_CALLBACK note_destruction(cl_context context, void *is_destroyed)
 {
     __atomic_store_n((int *)is_destroyed, 1, __ATOMIC_RELEASE);
@@ -132,6 +142,7 @@ int main(int argc, char **argv)
     SCENE(blocking_read);
     SCENE(polling);
     SCENE(out_of_order);
+    SCENE(released_queue);
     SCENE(early_release);
     return 2;
 }
