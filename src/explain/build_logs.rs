@@ -87,19 +87,26 @@ fn cut(line: &[u8]) -> &[u8] {
 const OWN_SOURCE: &[u8] =
     b"<kernel> <source> <program <stdin> input.cl tempfile_ BC-src-code CompileSource OCL";
 
-/// The line and column of `FILE:LINE:COLUMN:`, if the file is the program's source.
+/// The line and column that a line of the log points at, if they are of the program's source.
 fn location(line: &[u8]) -> Option<(u64, u64)> {
-    let mut rest = line;
-    while !rest.is_empty() {
+    let (path, number, column) = place(line)?;
+    let file = trim(path)
+        .rsplit(|byte| matches!(byte, b'/' | b'\\'))
+        .next()?;
+    // Intel's compiler numbers the source instead.
+    let is_own = file == b"1" || Pieces(OWN_SOURCE, b' ').any(|name| file.starts_with(name));
+    (is_own && !file.ends_with(b".h")).then_some((number, column))
+}
+
+/// The parts of the first `FILE:LINE:COLUMN`.
+#[inline(never)]
+pub fn place(mut line: &[u8]) -> Option<(&[u8], u64, u64)> {
+    while !line.is_empty() {
         let path;
-        (path, rest) = split_at(rest, b':');
-        let (number @ 1.., [b':', column @ ..]) = leading_number(rest) else {
-            continue;
-        };
-        let file = trim(path).rsplit(|byte| b"/\\".contains(byte)).next()?;
-        // Intel's compiler numbers the source instead.
-        let is_own = file == b"1" || Pieces(OWN_SOURCE, b' ').any(|name| file.starts_with(name));
-        return (is_own && !file.ends_with(b".h")).then(|| (number, leading_number(column).0));
+        (path, line) = split_at(line, b':');
+        if let (number @ 1.., [b':', column @ ..]) = leading_number(line) {
+            return Some((path, number, leading_number(column).0));
+        }
     }
     None
 }

@@ -1,7 +1,7 @@
 //! Builds, compiles and links, their options, and binaries that are refused.
 
 use super::failure::{Failure, held};
-use super::text::{Pieces, after, has_part, trim, version};
+use super::text::{Pieces, after, has_part, is_in, trim, version};
 use super::{build_logs, callbacks};
 use crate::api::{cl, id, kind};
 use crate::host::peek;
@@ -64,7 +64,10 @@ fn show_log(failure: &Failure) {
         check_options(failure, failure.device(), options);
         failure.with(options).note("options: \"{:text}\"", &[]);
     }
-    if are_options_refused(failure) {
+    // Some drivers fail the build for an unknown option, with a log that points at no line.
+    let has_place =
+        Pieces(&failure.findings.borrow(), b'\n').any(|line| build_logs::place(line).is_some());
+    if are_options_refused(failure) || !has_place {
         list_unusual_options(failure, options);
     }
 }
@@ -110,29 +113,24 @@ pub fn check_options(failure: &Failure, device: u64, options: &[u8]) {
 }
 
 /// What follows `-cl-` in the options that OpenCL defines.
-const STANDARD_OPTIONS: &[u8] = b"single-precision-constant denorms-are-zero \
+const STANDARD_OPTIONS: &str = "single-precision-constant denorms-are-zero \
     fp32-correctly-rounded-divide-sqrt opt-disable strict-aliasing uniform-work-group-size \
     no-subgroup-ifp mad-enable no-signed-zeros unsafe-math-optimizations finite-math-only \
     fast-relaxed-math kernel-arg-info";
 
 fn list_unusual_options(failure: &Failure, options: &[u8]) {
     // Quotes may hide a blank.
-    if options.contains(&b'"') || options.contains(&b'\'') {
+    if has_part(options, "\"") || has_part(options, "'") {
         return;
     }
     for option in Pieces(options, b' ').map(trim) {
         let is_standard = match option {
             [b'-', b'c', b'l', b'-', name @ ..] => {
-                name.starts_with(b"std=")
-                    || Pieces(STANDARD_OPTIONS, b' ').any(|known| known == name)
+                name.starts_with(b"std=") || is_in(STANDARD_OPTIONS, name)
             }
-            [b'-', b'D' | b'I', ..]
-            | b"-w"
-            | b"-g"
-            | b"-Werror"
-            | b"-create-library"
-            | b"-enable-link-options" => true,
-            _ => !option.starts_with(b"-"),
+            [b'-', b'D' | b'I', ..] => true,
+            [b'-', name @ ..] => is_in("w g Werror create-library enable-link-options", name),
+            _ => true,
         };
         if !is_standard {
             failure
@@ -173,14 +171,13 @@ fn check_binaries(failure: &Failure) {
         let (Some(&length), Some(&binary)) = (lengths.get(index), binaries.get(index)) else {
             return;
         };
-        if failure.status == cl::CL_INVALID_VALUE {
-            if length == 0 || binary == 0 {
-                failure.cause("binary {} is empty", &[index as u64]);
-            }
-            continue;
+        if length == 0 || binary == 0 {
+            return failure.cause("binary {} is empty", &[index as u64]);
         }
         let own_status = (failure.get("binary_status") as usize).wrapping_add(4 * index);
-        if count > 1 && peek::read(own_status) != Some(cl::CL_INVALID_BINARY) {
+        if failure.status != cl::CL_INVALID_BINARY
+            || count > 1 && peek::read(own_status) != Some(cl::CL_INVALID_BINARY)
+        {
             continue;
         }
         let start = peek::bytes(binary as usize, length.min(256) as usize).unwrap_or_default();

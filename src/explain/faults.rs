@@ -27,7 +27,7 @@ pub fn diagnose(failure: &Failure) {
     if !is_late {
         return;
     }
-    let suspects = suspects(failure);
+    let suspects = history::suspects(context_key(failure));
     if suspects.labels.is_empty() {
         return;
     }
@@ -43,11 +43,11 @@ pub fn diagnose_finish(failure: &Failure) {
         "the command was accepted; the code is from CLSHIM_SYNC's clFinish after it",
         &[],
     );
-    let suspects = suspects(failure);
+    let suspects = history::suspects(context_key(failure));
     let is_launch = failure.has("kernel") || failure.has("op");
     let waits = failure.get("num_events_in_wait_list") != 0
         && failure.status == cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    let own = find(failure.args.raw(1)).map(|object| object.name().label.into());
+    let own = find(failure.args.raw(1)).map(|object| object.label().into());
     match suspects.labels[..] {
         [] => {}
         [only] if is_launch && !waits && own == Some(only) => failure.cause(
@@ -58,13 +58,19 @@ pub fn diagnose_finish(failure: &Failure) {
     }
 }
 
-fn suspects(failure: &Failure) -> Suspects {
-    let first_event = failure.array(failure.get("event_list"), failure.get("num_events").min(1));
-    let of_event = first_event
-        .first()
-        .and_then(|event| history::origin(*event));
-    let queue = history::queue(failure.get("command_queue")).or(of_event.map(|(queue, _)| queue));
-    history::suspects(queue, failure.context())
+/// The note of the call's context. The history is asked first: after a fault, a driver may no
+/// longer answer.
+#[inline(never)]
+pub fn context_key(failure: &Failure) -> u64 {
+    let of_event = match failure.array(failure.get("event_list"), failure.get("num_events").min(1))
+    {
+        [event] => history::origin(*event).map(|(queue, _)| queue),
+        _ => None,
+    };
+    match history::queue(failure.get("command_queue")).or(of_event) {
+        Some(queue) => queue.context(),
+        None => history::note_of(failure.context()),
+    }
 }
 
 fn list(failure: &Failure, suspects: &Suspects) {

@@ -3,7 +3,7 @@
 use clshim_format::schema::{Access, Parameter};
 
 use super::failure::{Failure, find, held};
-use super::text::Pieces;
+use super::text::is_in;
 use crate::api::{Kind, SCHEMA, cl, id, kind};
 use crate::objects::Standing;
 
@@ -101,7 +101,7 @@ fn check_count(failure: &Failure, index: usize, list: &Parameter) {
 }
 
 /// Parameters that core OpenCL never lets be null.
-const REQUIRED: &[u8] = b"ptr pattern fill_color strings kernel_name binaries il region origin \
+const REQUIRED: &str = "ptr pattern fill_color strings kernel_name binaries il region origin \
     src_origin dst_origin buffer_origin host_origin buffer_create_info";
 
 fn check_pointers(failure: &Failure) {
@@ -110,7 +110,7 @@ fn check_pointers(failure: &Failure) {
     }
     for (index, parameter) in failure.function().parameters().enumerate() {
         let name = SCHEMA.name(parameter.name).as_bytes();
-        if failure.args.get(index) == 0 && Pieces(REQUIRED, b' ').any(|known| known == name) {
+        if failure.args.get(index) == 0 && is_in(REQUIRED, name) {
             failure.with(name).state("{:text} is NULL");
         }
         if parameter.has(Parameter::FOUND) {

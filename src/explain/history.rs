@@ -2,16 +2,16 @@
 //! which kernels a queue was given since it was last seen to be sound.
 //!
 //! An object's note holds: for a kernel, a bit for each argument that is set; for a queue, the index
-//! of its [`Queue`]; for an event, that index above the epoch of its command. A loop that repeats
-//! the same calls only reads them.
+//! of its [`Queue`]; for an event, that index above the epoch of its command; for a context, its
+//! listener in `callbacks`. A loop that repeats the same calls only reads them.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use super::failure::{find, held};
 use crate::api::{Arguments, cl, id, kind};
-use crate::host::{Arena, Lock, peek};
-use crate::objects;
+use crate::host::{Lock, peek};
+use crate::objects::{self, Object};
 
 /// Arguments from this index on are not followed.
 pub const FOLLOWED_ARGUMENTS: u64 = 64;
@@ -43,11 +43,10 @@ pub fn set_note(handle: u64, note: u64) {
 const EPOCH_BITS: u32 = 44;
 const EPOCH_MASK: u64 = (1 << EPOCH_BITS) - 1;
 
-#[derive(Default)]
 #[repr(align(128))]
 pub struct Queue {
-    pub handle: AtomicUsize,
-    /// Its context's number, which is never used again, as an address is.
+    handle: AtomicU64,
+    /// Its context's note, which is never used again, as an address is.
     context: AtomicU64,
     is_in_order: AtomicBool,
     epoch: AtomicU64,
@@ -56,22 +55,39 @@ pub struct Queue {
     /// The last epoch with a kernel for which `launches` had no room.
     overflow: AtomicU64,
     /// Each is a kernel's label above the epoch of its last launch.
-    launches: [[AtomicU64; 32]; 2],
+    launches: [AtomicU64; 64],
 }
 
-/// Entry 0 stands for none.
-static QUEUES: Arena<Queue> = Arena::new();
-static LAST_QUEUE: AtomicU32 = AtomicU32::new(0);
+/// Entry 0 stands for none. Only the pages that are used take memory.
+// SAFETY: atomics may be all zeros.
+static QUEUES: [Queue; 4096] = unsafe { std::mem::zeroed() };
+static LAST_QUEUE: AtomicUsize = AtomicUsize::new(0);
 
 #[inline(always)]
 fn queue_at(index: u64) -> Option<&'static Queue> {
-    QUEUES.get(index as u32).filter(|_| index != 0)
+    QUEUES.get(index as usize).filter(|_| index != 0)
 }
 
 #[inline(always)]
+fn queue_of(object: Option<&Object>) -> Option<&'static Queue> {
+    queue_at(
+        object
+            .filter(|object| object.kind() == kind::QUEUE)?
+            .note
+            .load(Relaxed),
+    )
+}
+
+#[inline(never)]
 pub fn queue(handle: u64) -> Option<&'static Queue> {
-    let object = objects::find(handle as usize).filter(|object| object.kind() == kind::QUEUE)?;
-    queue_at(object.note.load(Relaxed))
+    queue_of(objects::find(handle as usize))
+}
+
+#[inline(always)]
+pub fn was_launched(queue: u64, kernel: u64) {
+    if let Some(queue) = queue_of(objects::find(queue as usize)) {
+        queue.was_given(objects::find(kernel as usize).map_or(0, Object::label));
+    }
 }
 
 /// The queue of an event's command, and the command's epoch.
@@ -84,31 +100,30 @@ pub fn origin(event: u64) -> Option<(&'static Queue, u64)> {
     Some((queue_at(note >> EPOCH_BITS)?, note & EPOCH_MASK))
 }
 
-/// The index of an entry for a new queue. A few released queues are remembered, since their kernels
-/// may still run.
-fn vacancy(handle: u64) -> u32 {
-    const KEPT: u32 = 32;
-    static HAND: Lock<u32> = Lock::new(0);
+/// Gives a new queue an entry, unless all are in use. A few released queues are remembered, since
+/// their kernels may still run.
+fn claim(handle: u64) -> Option<&'static Queue> {
+    const KEPT: usize = 32;
+    static HAND: Lock<usize> = Lock::new(0);
     let (mut hand, last) = (HAND.lock(), LAST_QUEUE.load(Relaxed));
     let mut index = last + 1;
-    for _ in 0..if last < KEPT { 0 } else { 4 } {
+    for _ in 0..if last < KEPT { 0 } else { last } {
         *hand = *hand % last + 1;
-        let owner = QUEUES.get_or_grow(*hand).handle.load(Relaxed) as u64;
-        if held(owner, kind::QUEUE) == 0 || note_of(owner) != u64::from(*hand) {
+        let owner = QUEUES.get(*hand)?.handle.load(Relaxed);
+        if held(owner, kind::QUEUE) == 0 || note_of(owner) != *hand as u64 {
             index = *hand;
             break;
         }
     }
-    QUEUES
-        .get_or_grow(index)
-        .handle
-        .store(handle as usize, Relaxed);
-    set_note(handle, index.into());
-    LAST_QUEUE.fetch_max(index, Relaxed);
-    index
+    let queue = QUEUES.get(index)?;
+    queue.handle.store(handle, Relaxed);
+    set_note(handle, index as u64);
+    LAST_QUEUE.store(last.max(index), Relaxed);
+    Some(queue)
 }
 
 /// The flags of a call that creates a queue.
+#[inline(never)]
 pub fn queue_flags(args: Arguments) -> u64 {
     if args.function == id::clCreateCommandQueue {
         return args.raw(2);
@@ -119,19 +134,14 @@ pub fn queue_flags(args: Arguments) -> u64 {
 }
 
 pub fn queue_was_created(args: Arguments, handle: u64) {
-    let queue = QUEUES.get_or_grow(vacancy(handle));
+    let Some(queue) = claim(handle) else {
+        return;
+    };
     let is_in_order = queue_flags(args) & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
     queue.is_in_order.store(is_in_order, Relaxed);
-    queue.context.store(number_of(args.raw(0)), Relaxed);
+    queue.context.store(note_of(args.raw(0)), Relaxed);
     // The epochs go on, so that the last owner's events and launches count for nothing.
-    queue.was_sound_through(queue.end_epoch());
-    for slot in queue.launches.as_flattened() {
-        slot.store(0, Relaxed);
-    }
-}
-
-fn number_of(context: u64) -> u64 {
-    find(context).map_or(0, |context| context.name().number)
+    queue.was_finished();
 }
 
 /// Notes the command of an event that the program was given.
@@ -159,11 +169,18 @@ impl Queue {
         self.sound_before.fetch_max(epoch + 1, Relaxed);
     }
 
+    pub fn was_finished(&self) {
+        self.was_sound_through(self.end_epoch());
+    }
+
+    pub fn context(&self) -> u64 {
+        self.context.load(Relaxed)
+    }
+
     #[inline(always)]
-    pub fn was_given(&self, kernel: u64) {
-        let label = objects::find(kernel as usize).map_or(0, |kernel| kernel.name().label);
+    fn was_given(&self, label: u32) {
         let launch = u64::from(label) << EPOCH_BITS | self.epoch.load(Relaxed);
-        let slots = self.launches.as_flattened();
+        let slots = &self.launches;
         if slots[label as usize % slots.len()].load(Relaxed) != launch {
             self.add(launch);
         }
@@ -171,7 +188,7 @@ impl Queue {
 
     #[inline(never)]
     fn add(&self, launch: u64) {
-        let (slots, label) = (self.launches.as_flattened(), launch >> EPOCH_BITS);
+        let (slots, label) = (&self.launches, launch >> EPOCH_BITS);
         let sound_before = self.sound_before.load(Relaxed);
         // A short search keeps the cost even, however many kernels there are.
         for step in 0..8 {
@@ -192,7 +209,7 @@ impl Queue {
     fn add_unconfirmed(&self, suspects: &mut Suspects) {
         let sound_before = self.sound_before.load(Relaxed);
         suspects.has_more |= self.overflow.load(Relaxed) >= sound_before;
-        for slot in self.launches.as_flattened() {
+        for slot in &self.launches {
             let launch = slot.load(Relaxed);
             let label = launch >> EPOCH_BITS;
             if launch & EPOCH_MASK >= sound_before && !suspects.labels.contains(&label) {
@@ -209,14 +226,12 @@ pub struct Suspects {
     pub has_more: bool,
 }
 
-/// A fault may fail every queue of its context, so all of them count. The context is the queue's,
-/// if there is one: a driver may no longer answer after a fault.
-pub fn suspects(queue: Option<&Queue>, context: u64) -> Suspects {
-    let context = queue.map_or(number_of(context), |queue| queue.context.load(Relaxed));
+/// A fault may fail every queue of its context, so all of them count. `context` is its note.
+#[inline(never)]
+pub fn suspects(context: u64) -> Suspects {
     let mut suspects = Suspects::default();
-    for index in 1..=LAST_QUEUE.load(Relaxed) {
-        let queue = QUEUES.get_or_grow(index);
-        if queue.context.load(Relaxed) == context {
+    for queue in QUEUES.iter().take(LAST_QUEUE.load(Relaxed) + 1) {
+        if queue.context() == context && context != 0 {
             queue.add_unconfirmed(&mut suspects);
         }
     }

@@ -13,7 +13,12 @@ pub fn diagnose(failure: &Failure) {
     };
     match failure.status {
         cl::CL_INVALID_PROGRAM_EXECUTABLE | cl::CL_INVALID_PROGRAM => check_built(failure, program),
-        cl::CL_INVALID_KERNEL_NAME => suggest_names(failure, program),
+        cl::CL_INVALID_KERNEL_NAME => {
+            check_built(failure, program);
+            if !failure.has_cause.get() {
+                suggest_names(failure, program);
+            }
+        }
         cl::CL_INVALID_VALUE if failure.get("kernels") != 0 => {
             let count = failure.number(program, cl::CL_PROGRAM_NUM_KERNELS);
             if count > failure.get("num_kernels") {
@@ -50,6 +55,7 @@ fn lack(failure: &Failure, program: u64, device: u64) -> &'static str {
 }
 
 /// One device with an executable is enough, unless the call is for a queue.
+#[inline(never)]
 fn check_built(failure: &Failure, program: u64) {
     if failure.has("options") {
         return;

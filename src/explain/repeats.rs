@@ -1,7 +1,5 @@
 //! Counts the failures that were reported before, and gives the counts at exit.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use super::text::{Pieces, has_part};
 use crate::api::{Function, status_name};
 use crate::host::{Lock, at_exit, caller, fork_count, say};
@@ -32,21 +30,21 @@ struct Seen {
 static SEEN: Lock<(u32, Vec<Seen>)> = Lock::new((0, Vec::new()));
 
 /// Leaves out what differs each time round a loop: objects' numbers, addresses and files.
+#[inline(never)]
 fn hash(report: &[u8], with_numbers: bool) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    const FNV_PRIME: u64 = 0x100_0000_01b3;
+    let mut hash = 0;
     for word in Pieces(report, b' ') {
-        if ["#", "0x", "/", "\\"]
+        let varies =
+            has_part(word, "0x") || word.iter().any(|byte| matches!(byte, b'#' | b'/' | b'\\'));
+        for byte in word
             .iter()
-            .all(|part| !has_part(word, part))
+            .filter(|byte| !varies && (with_numbers || !byte.is_ascii_digit()))
         {
-            for byte in word {
-                if with_numbers || !byte.is_ascii_digit() {
-                    hasher.write(&[*byte]);
-                }
-            }
+            hash = (hash ^ u64::from(*byte)).wrapping_mul(FNV_PRIME);
         }
     }
-    hasher.finish()
+    hash
 }
 
 /// Counts the failure, and says whether to print its report.

@@ -5,7 +5,7 @@ use clshim_format::schema::Family;
 use super::failure::Failure;
 use super::repeats::{self, Site};
 use super::text::trim;
-use super::{DIAGNOSES, callbacks, faults, history, meanings};
+use super::{DIAGNOSES, callbacks, faults, meanings};
 use crate::abi::{Outcome, Source};
 use crate::api::{SCHEMA, address, cl};
 use crate::call::Call;
@@ -19,30 +19,16 @@ pub fn driver_status(call: &Call, outcome: Outcome) -> i32 {
     call.frame.driver_status.get().unwrap_or(outcome.status)
 }
 
-/// Reports the call if it failed. Says whether the driver accepted it.
+/// Reports a call that failed, or a build whose callback has already told of a failure.
 #[cold]
-pub fn examine(call: &Call, outcome: Outcome) -> bool {
-    let is_accepted = driver_status(call, outcome) == cl::CL_SUCCESS;
-    if !is_accepted {
-        failed_call(call, outcome, &[]);
-    }
-    is_accepted
-}
-
-pub fn examine_build(call: &Call, outcome: Outcome) {
-    let is_accepted = driver_status(call, outcome) == cl::CL_SUCCESS;
+pub fn examine(call: &Call, outcome: Outcome, is_accepted: bool) {
     let from_callback = callbacks::build_returned(address(call.frame), is_accepted);
-    if !is_accepted {
-        failed_call(call, outcome, &from_callback);
+    if is_accepted {
+        return;
     }
-}
-
-/// `from_callback` is what was found out about a build while its program was sure to be alive.
-#[cold]
-pub fn failed_call(call: &Call, outcome: Outcome, from_callback: &[u8]) {
     let status = driver_status(call, outcome);
     let mut failure = Failure::new(call.args, call.frame.route, Outcome { status, ..outcome });
-    failure.from_callback = from_callback;
+    failure.from_callback = &from_callback;
     match outcome.source {
         Source::Injected => failure.state("CLSHIM_FAIL injected this failure"),
         Source::Checked => failure.state("CLSHIM_CHECK refused this call"),
@@ -64,6 +50,7 @@ pub fn failed_call(call: &Call, outcome: Outcome, from_callback: &[u8]) {
 }
 
 /// The command was accepted, and `CLSHIM_SYNC`'s `clFinish` after it failed.
+#[cold]
 pub fn failed_finish(call: &Call, status: i32) {
     let failure = Failure::new(
         call.args,
@@ -77,7 +64,7 @@ pub fn failed_finish(call: &Call, status: i32) {
 #[inline(never)]
 fn print_call(call: &Call, failure: &Failure) {
     if is_from_driver(failure) {
-        let listener = history::note_of(failure.context());
+        let listener = faults::context_key(failure);
         while let Some(message) = callbacks::take_message(listener) {
             failure
                 .with(trim(&message))

@@ -1,7 +1,7 @@
 //! A kernel's parameters: from the driver if it kept them, or else from the source.
 
 use super::failure::Failure;
-use super::text::{Pieces, after, has_part, leading_number, split_at, trim};
+use super::text::{self, Pieces, after, has_part, leading_number, split_at, trim};
 use crate::api::cl;
 
 /// What a parameter takes.
@@ -43,8 +43,8 @@ fn in_source<'a>(failure: &'a Failure, kernel: u64, index: u64) -> Option<&'a [u
     let rest = after(source, heading).filter(|rest| after(rest, heading).is_none())?;
     let parameters = split_at(rest, b')').0;
     let count = Pieces(parameters, b',').count() as u64;
-    let is_sure = !parameters.contains(&b'#')
-        && !parameters.contains(&b'(')
+    let is_sure = !has_part(parameters, "#")
+        && !has_part(parameters, "(")
         && count == failure.number(kernel, cl::CL_KERNEL_NUM_ARGS);
     Pieces(parameters, b',')
         .nth(index as usize)
@@ -75,26 +75,30 @@ const SCALARS: &[u8] = b"1char 1uchar 2short 2ushort 2half 4int 4uint 4float 8lo
 
 #[inline(never)]
 pub fn takes(declaration: &[u8]) -> Takes {
-    let is_pointer = declaration.contains(&b'*') || declaration.contains(&b'[');
+    let is_pointer = has_part(declaration, "*") || has_part(declaration, "[");
     let (mut words, mut size, mut is_plain) = (Pieces(declaration, b' '), 0, true);
     while let Some(word) = words.next() {
         let word = word.strip_prefix(b"__").unwrap_or(word);
-        match word {
-            b"local" => return Takes::Local,
-            b"global" | b"constant" if is_pointer => return Takes::Buffer,
-            b"sampler_t" => return Takes::Sampler,
-            [b'i', b'm', b'a', b'g', b'e', b'1'..=b'3', b'd', b'_', ..] => return Takes::Image,
-            b"const" | b"unsigned" | b"signed" | b"private" => {}
-            // The parameter's name.
-            _ if words.0.is_empty() => {}
-            b"pipe" | b"queue_t" | b"global" | b"constant" => return Takes::Unknown,
-            _ => {
-                is_plain &= size == 0 && size_of_type(word) != 0;
-                size = size_of_type(word);
-            }
+        let is_in = |list| text::is_in(list, word);
+        if is_in("local") {
+            return Takes::Local;
+        } else if is_in("global constant") && is_pointer {
+            return Takes::Buffer;
+        } else if is_in("sampler_t") {
+            return Takes::Sampler;
+        } else if is_in(
+            "image1d_t image1d_array_t image1d_buffer_t image2d_t image2d_array_t image3d_t",
+        ) {
+            return Takes::Image;
+        } else if is_in("pipe queue_t global constant") {
+            return Takes::Unknown;
+        } else if !is_in("const unsigned signed private") && !words.0.is_empty() {
+            // Each word but the last, which is the parameter's name.
+            is_plain &= size == 0 && size_of_type(word) != 0;
+            size = size_of_type(word);
         }
     }
-    match is_pointer || !declaration.contains(&b' ') {
+    match is_pointer || has_part(declaration, "image") || !has_part(declaration, " ") {
         true => Takes::Unknown,
         false => Takes::Value(if is_plain { size } else { 0 }),
     }

@@ -106,12 +106,12 @@ impl Failure<'_> {
         let object = find(value).filter(|_| ty.class == Class::HANDLE);
         // A kernel's name says more than its number, which the call's line has.
         if let Some(kernel) =
-            object.filter(|object| object.kind() == kind::KERNEL && object.name().label != 0)
+            object.filter(|object| object.kind() == kind::KERNEL && object.label() != 0)
         {
             self.write(b"kernel \"");
             write_escaped(
                 &mut self.findings.borrow_mut(),
-                labels::text(kernel.name().label),
+                labels::text(kernel.label()),
             );
             return self.write(b"\"");
         }

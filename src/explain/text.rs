@@ -33,6 +33,12 @@ pub fn has_part(text: &[u8], part: &str) -> bool {
     after(text, part.as_bytes()).is_some()
 }
 
+/// Whether it is one of the list's words.
+#[inline(never)]
+pub fn is_in(list: &str, word: &[u8]) -> bool {
+    Pieces(list.as_bytes(), b' ').any(|known| known == word)
+}
+
 #[inline(never)]
 pub fn trim(text: &[u8]) -> &[u8] {
     text.trim_ascii()

@@ -86,6 +86,11 @@ impl Object {
         taken.err().unwrap_or(number)
     }
 
+    #[inline(always)]
+    pub fn label(&self) -> u32 {
+        self.label.load(Relaxed)
+    }
+
     /// `label` comes from [`labels::intern`].
     pub fn set_label(&self, label: u32) {
         self.label.store(label, Relaxed);
