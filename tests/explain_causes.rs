@@ -1,6 +1,6 @@
 //! `CLSHIM_ERRORS` finds the right cause: on PoCL, and on PoCL made to fail as a GPU does.
 
-use clshim_testkit::{C, Outcome, Run, drivers};
+use clshim_testkit::{C, Mock, Outcome, Run, drivers};
 
 fn on_pocl(program: C) -> Run {
     Run::new(program.program())
@@ -134,6 +134,55 @@ fn kernels_of_another_context_are_not_suspected() {
         lines_with(&outcome.trace, &format!("  {SUSPECTS}")),
         ["\"stray\""; 2]
     );
+}
+
+#[test]
+fn many_kernels_and_queues_are_no_trouble() {
+    let body = r#"session s = open_platform(0);
+        cl_program program = CREATE(clCreateProgramWithSource, s.context, 1, &(const char *){""}, NULL);
+        for (int i = 0; i < 5100; i++) {
+            char name[16];
+            sprintf(name, i < 5000 ? "old%d" : "new%d", i);
+            cl_command_queue queue = i < 5000 ? CREATE(clCreateCommandQueue, s.context, s.device, 0) : s.queue;
+            CHECK(clEnqueueTask(queue, CREATE(clCreateKernel, program, name), 0, NULL, NULL));
+            if (queue != s.queue) { CHECK(clFinish(queue)); CHECK(clReleaseCommandQueue(queue)); }
+        }
+        cl_command_queue last = CREATE(clCreateCommandQueue, s.context, s.device, 0);
+        CHECK(clEnqueueTask(last, CREATE(clCreateKernel, program, "last"), 0, NULL, NULL));
+        EXPECT(-5, clFlush(last));"#;
+    let outcome = on_pocl(C::main(body))
+        .named_drivers([Mock::icd("Alpha").fault("clFlush", -5).build()])
+        .capture_output()
+        .succeed();
+    assert_says(
+        &outcome,
+        &["\"new5000\"", "\"last\" and others\n"],
+        &["old"],
+    );
+    assert_eq!(outcome.trace.matches("new").count(), 64);
+}
+
+#[test]
+fn other_drivers_codes_lead_to_the_same_causes() {
+    let body = r#"session s = open_platform(0);
+        cl_program program = CREATE(clCreateProgramWithSource, s.context, 1, &(const char *){"kernel void run() {}"}, NULL);
+        REQUIRE(!clCreateKernel(program, "run", NULL));
+        REQUIRE(clBuildProgram(program, 0, NULL, "-cl-fast-math", NULL, NULL));
+        program = CREATE(clCreateProgramWithSource, s.context, 1, &(const char *){"\n kernel nonsense;"}, NULL);
+        REQUIRE(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));"#;
+    for driver in [drivers::oclgrind(), drivers::rusticl()] {
+        let run = on_pocl(C::main(body))
+            .named_drivers([driver])
+            .capture_output();
+        let outcome = run.env("RUSTICL_ENABLE", "llvmpipe").succeed();
+        let said = [
+            "program#1 has not been built",
+            "doesn't define the option -cl-fast-math",
+        ];
+        assert_says(&outcome, &said, &[]);
+        // Their logs quote the line already.
+        assert_says(&outcome, &[" kernel nonsense;"], &["2 |"]);
+    }
 }
 
 #[test]

@@ -194,6 +194,16 @@ fn an_injected_failure_gets_no_cause_and_no_abort() {
 }
 
 #[test]
+fn a_call_that_the_check_refuses_gets_no_other_cause() {
+    let body = "session s = open_platform(0); CHECK(clReleaseCommandQueue(s.queue)); EXPECT(-36, clFlush(s.queue));";
+    let outcome = explaining(body, Mock::icd("Alpha"))
+        .env("CLSHIM_CHECK", "1")
+        .succeed();
+    let said = "(-36)\n  CLSHIM_CHECK refused this call\n  call: ";
+    assert!(outcome.trace.contains(said), "{outcome}");
+}
+
+#[test]
 fn a_mapped_code_is_explained_as_the_driver_gave_it() {
     for (rule, code, name) in [
         ("standard", "-5", "CL_OUT_OF_RESOURCES"),

@@ -10,7 +10,7 @@ mod routed;
 mod shortcuts;
 
 pub use dispatch::{handle_of, platform_property};
-pub use shortcuts::{IdlePath, idle_path};
+pub use shortcuts::{IdlePath, idle_path, target as shortcut};
 
 use crate::abi::{Calls, Outcome, invoke};
 use crate::api::{Arguments, Function};

@@ -179,5 +179,5 @@ pub fn held(handle: u64, kind: Kind) -> u64 {
 
 #[inline(never)]
 pub fn find(handle: u64) -> Option<&'static Object> {
-    objects::find(handle as usize)
+    objects::search(handle as usize)
 }

@@ -44,6 +44,8 @@ use failure::Failure;
 
 pub const STAGE: Stage = Stage::new(start, roles::run);
 pub use callbacks::STAGE as CALLBACKS_STAGE;
+pub use report::examine;
+pub use roles::{before, is_simple, was_accepted};
 
 /// They run in turn, until one finds the cause.
 const DIAGNOSES: &[fn(&Failure)] = &[

@@ -21,7 +21,8 @@ const ENQUEUES: u8 = 2;
 const LAUNCHES: u8 = 3;
 /// If it blocks, it waits for the earlier commands of an in-order queue. A write need not.
 const READS: u8 = 4;
-const UNUSUAL: u8 = 5;
+const FINISHES: u8 = 5;
+const UNUSUAL: u8 = 6;
 
 fn role_of(function: Function) -> u8 {
     let is_enqueue = function.enqueue().is_some();
@@ -42,7 +43,8 @@ fn role_of(function: Function) -> u8 {
         | id::clEnqueueSVMMap => READS,
         _ if is_enqueue && runs => LAUNCHES,
         _ if is_enqueue => ENQUEUES,
-        id::clFinish | id::clWaitForEvents => UNUSUAL,
+        id::clFinish => FINISHES,
+        id::clWaitForEvents => UNUSUAL,
         _ if !function.facts().returns_status || callbacks::is_build(function) => UNUSUAL,
         _ => PLAIN,
     }
@@ -61,46 +63,48 @@ fn role(function: Function) -> u8 {
         .map_or(UNUSUAL, |role| role.load(Relaxed))
 }
 
+/// Whether [`before`] and then [`was_accepted`] or `examine` are all of the stage's work, given
+/// that the call asks for no event.
 #[inline(always)]
-fn blocks(args: Arguments) -> bool {
-    args.raw(if args.function == id::clEnqueueSVMMap {
+pub fn is_simple(function: Function) -> bool {
+    role(function) != UNUSUAL && function.facts().returns_status
+}
+
+/// The queue that a call waits for, and the last epoch that it covers.
+pub type Awaited = Option<(&'static Queue, u64)>;
+
+/// The epoch ends before the call: what other threads enqueue meanwhile may not be waited for.
+#[inline(always)]
+pub fn before(args: Arguments) -> Awaited {
+    let blocking = if args.function == id::clEnqueueSVMMap {
         1
     } else {
         2
-    }) as u32
-        != 0
-}
-
-/// Whether the stage's work is only [`was_accepted`] or `examine`, given that the call
-/// asks for no event.
-#[inline(always)]
-pub fn is_simple(args: Arguments) -> bool {
-    match role(args.function) {
-        ..READS => true,
-        READS => !blocks(args) && args.function.facts().returns_status,
-        _ => false,
-    }
+    };
+    let queue = match role(args.function) {
+        READS if args.raw(blocking) as u32 != 0 => {
+            history::queue(args.raw(0)).filter(|queue| queue.is_in_order())
+        }
+        FINISHES => history::queue(args.raw(0)),
+        _ => None,
+    };
+    queue.map(|queue| (queue, queue.end_epoch()))
 }
 
 /// Notes a call that the driver accepted. It can't panic, and leaves `errno` alone.
 #[inline(never)]
-pub fn was_accepted(args: Arguments) {
-    match (role(args.function), args.words()) {
-        (SETS_ARGUMENT, &[kernel, index, ..]) => history::argument_was_set(kernel, index as u32),
-        (LAUNCHES, &[queue, kernel, ..]) => history::was_launched(queue, kernel),
+pub fn was_accepted(function: Function, words: &[u64], awaited: Awaited) {
+    match (role(function), words, awaited) {
+        (SETS_ARGUMENT, &[kernel, index, ..], _) => history::argument_was_set(kernel, index as u32),
+        (LAUNCHES, &[queue, kernel, ..], _) => history::was_launched(queue, kernel),
+        (.., Some((queue, epoch))) => queue.was_sound_through(epoch),
         _ => {}
     }
 }
 
 pub fn run(call: &Call) -> Outcome {
     let (args, role) = (call.args, role(call.args.function));
-    let awaited = match role {
-        READS if blocks(args) => history::queue(args.raw(0)).filter(|queue| queue.is_in_order()),
-        UNUSUAL if args.function == id::clFinish => history::queue(args.raw(0)),
-        _ => None,
-    };
-    // The epoch ends first: what other threads enqueue meanwhile may not be waited for.
-    let awaited = awaited.map(|queue| (queue, queue.end_epoch()));
+    let awaited = before(args);
     let outcome = call.proceed();
     let is_accepted = report::driver_status(call, outcome) == cl::CL_SUCCESS
         && (outcome.value != 0 || args.function != id::clSVMAlloc);
@@ -108,10 +112,7 @@ pub fn run(call: &Call) -> Outcome {
         report::examine(call, outcome, is_accepted);
         return outcome;
     }
-    if let Some((queue, epoch)) = awaited {
-        queue.was_sound_through(epoch);
-    }
-    was_accepted(args);
+    was_accepted(args.function, args.words(), awaited);
     match role {
         ENQUEUES..=READS => was_enqueued(call),
         UNUSUAL => note_unusual(call, outcome.value as u64),

@@ -4,6 +4,7 @@
 //! jumps to an `entry`, which turns the arguments into words for the `pipeline` of stages.
 
 pub mod entry;
+mod explained;
 mod forms;
 mod gates;
 mod layer;

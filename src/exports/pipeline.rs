@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::explained;
 use super::gates::{self, SETTLED};
 use super::stages::{self, STAGES};
 use crate::abi::{Outcome, Source};
@@ -14,6 +15,19 @@ use crate::host::say;
 /// `words` are the arguments with which the program called `function`.
 #[inline(never)]
 pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
+    // SAFETY: by this function's contract.
+    unsafe {
+        match explained::may_suit(function) {
+            true => explained::enter(route, function, words, caller),
+            false => run_stages(route, function, words, caller),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`enter`].
+#[inline(never)]
+pub unsafe fn run_stages(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
     let route = Route::numbered(route);
     // Made anew for each use: copying it would stall on the stores that have just built it.
     let args = || Arguments::new(function, words);
@@ -56,7 +70,7 @@ fn prepare(route: Route, function: Function, caller: usize) -> u32 {
 
 /// Turns every feature off, and sees to it that the driver is called once.
 #[cold]
-unsafe fn recover(args: Arguments, frame: &Frame) -> Outcome {
+pub unsafe fn recover(args: Arguments, frame: &Frame) -> Outcome {
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         Function::all().for_each(|function| gates::watch(function, !SETTLED, false));
         say!(
