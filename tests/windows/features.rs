@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use clshim_format::recording::layout::Progress;
 use clshim_testkit::{C, Mock, Recorded, Run};
@@ -115,6 +116,37 @@ fn a_failed_call_is_explained_with_its_caller() {
         );
         assert!(
             !outcome.status.success() && !outcome.stdout.contains("went on"),
+            "{outcome}"
+        );
+    }
+}
+
+#[test]
+fn a_program_is_cached_in_a_folder_that_only_its_user_can_write_to() {
+    for windows in both() {
+        let run = windows.run_on(C::client("answer"), Mock::icd("A").with_compiler());
+        let folder = dos_path(run.path("cache"));
+        let run = run.args(["kernel void answer(global int *out) {}", ""]);
+        let run = run.env("CLSHIM_CACHE", &folder);
+        let cache = |action| {
+            clshim(windows)
+                .args(["cache", action, &folder])
+                .succeed()
+                .stdout
+        };
+
+        let (first, second) = (run.succeed(), run.succeed());
+        assert!(first.stderr.contains("mock: compile"), "{first}");
+        assert!(!second.stderr.contains("mock: compile"), "{second}");
+        assert_eq!(first.stdout, second.stdout);
+        assert!(cache("list").contains("A-G0"));
+        assert!(cache("clear").contains("removed 1 entry"));
+
+        // Wine turns the mode into an access list.
+        fs::set_permissions(run.path("cache"), fs::Permissions::from_mode(0o777)).unwrap();
+        let outcome = run.succeed();
+        assert!(
+            outcome.stderr.contains("other users can write to it"),
             "{outcome}"
         );
     }

@@ -88,8 +88,8 @@ static void append(program *self, const void *bytes, size_t length)
     self->text[self->length += length] = 0;
 }
 
-static program *from_source(cl_context context, cl_uint count, const char **strings, const size_t *lengths,
-                            cl_int *errcode_ret)
+static program *CL_API_CALL from_source(cl_context context, cl_uint count, const char **strings, const size_t *lengths,
+                                        cl_int *errcode_ret)
 {
     program *self = new_program(context, errcode_ret);
     for (cl_uint i = 0; i < count; i++)
@@ -97,7 +97,7 @@ static program *from_source(cl_context context, cl_uint count, const char **stri
     return self;
 }
 
-static program *from_il(cl_context context, const void *il, size_t length, cl_int *errcode_ret)
+static program *CL_API_CALL from_il(cl_context context, const void *il, size_t length, cl_int *errcode_ret)
 {
     program *self = new_program(context, errcode_ret);
     append(self, il, length);
@@ -105,8 +105,9 @@ static program *from_il(cl_context context, const void *il, size_t length, cl_in
     return self;
 }
 
-static program *from_binary(cl_context context, cl_uint count, const cl_device_id *list, const size_t *lengths,
-                            const unsigned char **binaries, cl_int *statuses, cl_int *errcode_ret)
+static program *CL_API_CALL from_binary(cl_context context, cl_uint count, const cl_device_id *list,
+                                        const size_t *lengths, const unsigned char **binaries, cl_int *statuses,
+                                        cl_int *errcode_ret)
 {
     if (has_quirk("rejects") || lengths[0] != sizeof(binary))
         return created(CL_INVALID_BINARY, context, errcode_ret);
@@ -118,20 +119,20 @@ static program *from_binary(cl_context context, cl_uint count, const cl_device_i
     return self;
 }
 
-static cl_int set_constant(program *self, cl_uint id, size_t size, const void *value)
+static cl_int CL_API_CALL set_constant(program *self, cl_uint id, size_t size, const void *value)
 {
     self->constant = hash(id, value, size);
     return CL_SUCCESS;
 }
 
-static cl_int set_release_callback(program *self, program_callback callback, void *data)
+static cl_int CL_API_CALL set_release_callback(program *self, program_callback callback, void *data)
 {
     self->released = callback;
     self->released_data = data;
     return CL_SUCCESS;
 }
 
-static cl_int release_program(program *self)
+static cl_int CL_API_CALL release_program(program *self)
 {
     if (__atomic_sub_fetch(&self->base.references, 1, __ATOMIC_ACQ_REL))
         return CL_SUCCESS;
@@ -156,8 +157,8 @@ static void *end_build(void *argument)
     return NULL;
 }
 
-static cl_int build(program *self, cl_uint count, const cl_device_id *list, const char *options,
-                    program_callback callback, void *data)
+static cl_int CL_API_CALL build(program *self, cl_uint count, const cl_device_id *list, const char *options,
+                                program_callback callback, void *data)
 {
     if (!count != !list || (data && !callback))
         return CL_INVALID_VALUE;
@@ -179,9 +180,11 @@ static cl_int build(program *self, cl_uint count, const cl_device_id *list, cons
     self->built = callback;
     self->built_data = data;
     cl_int status = strstr(self->text, "#error") ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+#ifndef _WIN32
     pthread_t thread;
     if (callback && has_quirk("background"))
         return pthread_create(&thread, NULL, end_build, self) || pthread_detach(thread);
+#endif
     end_build(self);
     return status;
 }
@@ -194,7 +197,7 @@ static int is_built(const program *self)
     return 0;
 }
 
-static cl_int program_info(program *self, cl_program_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL program_info(program *self, cl_program_info name, QUERY_PARAMETERS)
 {
     size_t words[DEVICE_COUNT];
     for (int d = 0; d < DEVICE_COUNT; d++) {
@@ -227,7 +230,7 @@ static cl_int program_info(program *self, cl_program_info name, QUERY_PARAMETERS
     }
 }
 
-static cl_int build_info(program *self, cl_device_id device, cl_program_build_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL build_info(program *self, cl_device_id device, cl_program_build_info name, QUERY_PARAMETERS)
 {
     if (!is_device(device))
         return CL_INVALID_DEVICE;
@@ -242,7 +245,7 @@ static cl_int build_info(program *self, cl_device_id device, cl_program_build_in
     }
 }
 
-static kernel *new_kernel(program *owner, const char *name, cl_int *errcode_ret)
+static kernel *CL_API_CALL new_kernel(program *owner, const char *name, cl_int *errcode_ret)
 {
     if (!is_built(owner) || (strcmp(name, KERNEL_NAMES[0]) && strcmp(name, KERNEL_NAMES[1])))
         return created(is_built(owner) ? CL_INVALID_KERNEL_NAME : CL_INVALID_PROGRAM_EXECUTABLE, owner, errcode_ret);
@@ -255,12 +258,12 @@ static kernel *new_kernel(program *owner, const char *name, cl_int *errcode_ret)
     return self;
 }
 
-static kernel *clone_kernel(kernel *self, cl_int *errcode_ret)
+static kernel *CL_API_CALL clone_kernel(kernel *self, cl_int *errcode_ret)
 {
     return new_kernel(self->program, self->base.name, errcode_ret);
 }
 
-static cl_int all_kernels(program *self, cl_uint capacity, kernel **list, cl_uint *count)
+static cl_int CL_API_CALL all_kernels(program *self, cl_uint capacity, kernel **list, cl_uint *count)
 {
     if (!is_built(self) || (list && capacity < 2))
         return is_built(self) ? CL_INVALID_VALUE : CL_INVALID_PROGRAM_EXECUTABLE;
@@ -271,7 +274,7 @@ static cl_int all_kernels(program *self, cl_uint capacity, kernel **list, cl_uin
     return CL_SUCCESS;
 }
 
-static cl_int release_kernel(kernel *self)
+static cl_int CL_API_CALL release_kernel(kernel *self)
 {
     if (__atomic_sub_fetch(&self->base.references, 1, __ATOMIC_ACQ_REL))
         return CL_SUCCESS;
@@ -281,7 +284,7 @@ static cl_int release_kernel(kernel *self)
     return CL_SUCCESS;
 }
 
-static cl_int kernel_info(kernel *self, cl_kernel_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL kernel_info(kernel *self, cl_kernel_info name, QUERY_PARAMETERS)
 {
     switch (name) {
     case CL_KERNEL_FUNCTION_NAME: return ANSWER_TEXT(self->base.name);
@@ -294,14 +297,15 @@ static cl_int kernel_info(kernel *self, cl_kernel_info name, QUERY_PARAMETERS)
     }
 }
 
-static cl_int argument_info(kernel *self, cl_uint index, cl_kernel_arg_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL argument_info(kernel *self, cl_uint index, cl_kernel_arg_info name, QUERY_PARAMETERS)
 {
     if (index != 0)
         return CL_INVALID_ARG_INDEX;
     return name == CL_KERNEL_ARG_NAME && !self->program->is_binary ? ANSWER_TEXT("out") : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
 }
 
-static cl_int work_group_info(kernel *self, cl_device_id device, cl_kernel_work_group_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL work_group_info(kernel *self, cl_device_id device, cl_kernel_work_group_info name,
+                                          QUERY_PARAMETERS)
 {
     size_t most = self->program->is_binary && has_quirk("unfaithful") ? 64 : 256;
     return name == CL_KERNEL_WORK_GROUP_SIZE ? ANSWER(size_t, most) : CL_INVALID_VALUE;
@@ -309,12 +313,14 @@ static cl_int work_group_info(kernel *self, cl_device_id device, cl_kernel_work_
 
 static void tell_path(const char *function, void *caller)
 {
+#ifndef _WIN32
     Dl_info module;
     if (has_quirk("tells_path") && dladdr(caller, &module))
         fprintf(stderr, "mock: %s %s\n", function, strstr(module.dli_fname, "libOpenCL") ? "watched" : "idle");
+#endif
 }
 
-static object *new_queue(cl_context context, cl_device_id device, cl_bitfield flags, cl_int *errcode_ret)
+static object *CL_API_CALL new_queue(cl_context context, cl_device_id device, cl_bitfield flags, cl_int *errcode_ret)
 {
     object *queue = created(CL_SUCCESS, context, errcode_ret);
     queue->device = (object *)device;
@@ -322,13 +328,14 @@ static object *new_queue(cl_context context, cl_device_id device, cl_bitfield fl
     return queue;
 }
 
-static cl_int queue_info(object *self, cl_command_queue_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL queue_info(object *self, cl_command_queue_info name, QUERY_PARAMETERS)
 {
     return name == CL_QUEUE_PROPERTIES ? ANSWER(cl_bitfield, self->type) : CL_INVALID_VALUE;
 }
 
-static cl_int launch(object *queue, kernel *self, cl_uint dimensions, const size_t *offset, const size_t *global,
-                     const size_t *local, cl_uint count, const cl_event *list, launch_event **event)
+static cl_int CL_API_CALL launch(object *queue, kernel *self, cl_uint dimensions, const size_t *offset,
+                                 const size_t *global, const size_t *local, cl_uint count, const cl_event *list,
+                                 launch_event **event)
 {
     tell_path("launch", __builtin_return_address(0));
     __typeof__(*self->program->on) *on = &self->program->on[index_of(queue->device)];
@@ -345,43 +352,43 @@ static cl_int launch(object *queue, kernel *self, cl_uint dimensions, const size
     return CL_SUCCESS;
 }
 
-static cl_int finish(cl_command_queue queue)
+static cl_int CL_API_CALL finish(cl_command_queue queue)
 {
     tell_path("finish", __builtin_return_address(0));
     waits++;
     return CL_SUCCESS;
 }
 
-static cl_int wait_for_events(cl_uint count, const cl_event *list) { return finish(NULL); }
+static cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event *list) { return finish(NULL); }
 
-static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, void *to,
-                          cl_uint count, const cl_event *list, cl_event *event)
+static cl_int CL_API_CALL read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                                      size_t size, void *to, cl_uint count, const cl_event *list, cl_event *event)
 {
     waits += blocking;
     memcpy(to, &last_result, sizeof last_result);
     return CL_SUCCESS;
 }
 
-static cl_int event_info(launch_event *self, cl_event_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL event_info(launch_event *self, cl_event_info name, QUERY_PARAMETERS)
 {
     if (name == CL_EVENT_REFERENCE_COUNT)
         return ANSWER(cl_uint, self->base.references);
     return ANSWER(cl_int, waits > self->waits_before ? CL_COMPLETE : CL_RUNNING);
 }
 
-static cl_int device_info(cl_device_id self, cl_device_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL device_info(cl_device_id self, cl_device_info name, QUERY_PARAMETERS)
 {
     const char *text = getenv(name == CL_DEVICE_NAME ? "MOCK_DEVICE_NAME" : name == CL_DRIVER_VERSION ? "MOCK_DRIVER_VERSION" : "");
     return text ? ANSWER_TEXT(text) : clGetDeviceInfo(self, name, size, value, size_ret);
 }
 
-static cl_int platform_info(cl_platform_id self, cl_platform_info name, QUERY_PARAMETERS)
+static cl_int CL_API_CALL platform_info(cl_platform_id self, cl_platform_info name, QUERY_PARAMETERS)
 {
     const char *text = getenv(name == CL_PLATFORM_NAME ? "MOCK_PLATFORM_NAME" : name == CL_PLATFORM_VERSION ? "MOCK_PLATFORM_VERSION" : "");
     return text ? ANSWER_TEXT(text) : clGetPlatformInfo(self, name, size, value, size_ret);
 }
 
-static void *look_up(cl_platform_id self, const char *name)
+static void *CL_API_CALL look_up(cl_platform_id self, const char *name)
 {
     return strcmp(name, "clCreateProgramWithILKHR") ? extension_function((object *)self, name) : (void *)from_il;
 }
