@@ -198,7 +198,14 @@ impl<'a> Decoder<'a> {
 
     #[inline]
     pub fn unsigned(&mut self) -> Option<u64> {
-        let mut byte = self.byte()?;
+        match self.byte()? {
+            byte @ ..0x80 => Some(byte.into()),
+            first => self.long_number(first),
+        }
+    }
+
+    #[inline(never)]
+    fn long_number(&mut self, mut byte: u8) -> Option<u64> {
         let mut value = u64::from(byte & 0x7f);
         let mut shift = 0;
         while byte >= 0x80 {
@@ -311,7 +318,10 @@ impl<'a> Decoder<'a> {
             total,
         };
         for _ in 0..shown {
-            self.value(ty)?;
+            match ty.class {
+                Class::UNSIGNED => _ = self.unsigned()?,
+                _ => _ = self.value(ty)?,
+            }
         }
         Some(Value::List(list))
     }

@@ -68,6 +68,8 @@ pub enum Input {
 }
 
 const INPUTS: usize = Input::Query as usize + 1;
+/// No function has an input that matters further on.
+const DECODED: usize = 8;
 
 fn input_of(parameter: &Parameter, name: &str) -> Option<Input> {
     Some(match name {
@@ -131,8 +133,10 @@ pub struct Meaning {
     pub enqueues: bool,
     /// Whether it returns or writes new objects.
     pub creates: bool,
-    /// For each input, as far as the last that matters.
-    inputs: Vec<Option<Input>>,
+    /// Where each is among the function's inputs.
+    places: [Option<u8>; INPUTS],
+    /// How many inputs there are, up to the last that matters.
+    decoded: usize,
 }
 
 impl Meaning {
@@ -157,18 +161,18 @@ impl Meaning {
             _ => Role::Other,
         });
         let inputs = parameters.filter(|parameter| parameter.access.is_input());
-        let mut inputs = Vec::from_iter(inputs.map(|it| input_of(it, schema.name(it.name))));
-        inputs.truncate(
-            inputs
-                .iter()
-                .rposition(Option::is_some)
-                .map_or(0, |last| last + 1),
-        );
+        let (mut places, mut decoded) = ([None; INPUTS], 0);
+        for (parameter, place) in inputs.zip(0..DECODED) {
+            if let Some(input) = input_of(parameter, schema.name(parameter.name)) {
+                (places[input as usize], decoded) = (Some(place as u8), place + 1);
+            }
+        }
         Meaning {
             role,
             enqueues: command.is_some(),
             creates,
-            inputs,
+            places,
+            decoded,
         }
     }
 
@@ -179,28 +183,32 @@ impl Meaning {
     }
 
     #[inline(always)]
-    pub fn inputs<'a>(&self, schema: &'a Schema<'a>, call: &CallLine<'a>) -> Inputs<'a> {
-        let mut inputs = Inputs([const { None }; INPUTS]);
-        let values = Decoder::new(schema, call.inputs).inputs(call.function);
-        for (input, (_, value)) in self.inputs.iter().zip(values) {
-            if let Some(input) = input {
-                inputs.0[*input as usize] = Some(value);
-            }
+    pub fn inputs<'a>(&'a self, schema: &'a Schema<'a>, call: &CallLine<'a>) -> Inputs<'a> {
+        let mut fields = Decoder::new(schema, call.inputs).inputs(call.function);
+        let mut inputs = Inputs {
+            places: &self.places,
+            values: [const { None }; DECODED],
+        };
+        for value in &mut inputs.values[..self.decoded] {
+            *value = fields.next().map(|(_, value)| value);
         }
         inputs
     }
 }
 
-pub struct Inputs<'a>([Option<Value<'a>>; INPUTS]);
+pub struct Inputs<'a> {
+    places: &'a [Option<u8>; INPUTS],
+    values: [Option<Value<'a>>; DECODED],
+}
 
 /// A list's items, or any other value by itself.
-#[inline]
-pub fn items<'a>(value: &Value<'a>) -> impl Iterator<Item = Value<'a>> + use<'a> {
-    let (list, single) = match value.clone() {
-        Value::List(list) => (Some(list), None),
-        single => (None, Some(single)),
-    };
-    list.into_iter().flatten().chain(single)
+#[inline(always)]
+pub fn items<'a>(value: Value<'a>) -> impl Iterator<Item = Value<'a>> {
+    let mut rest = Some(value);
+    std::iter::from_fn(move || match &mut rest {
+        Some(Value::List(list)) => list.next(),
+        single => single.take(),
+    })
 }
 
 #[inline]
@@ -222,12 +230,12 @@ pub fn as_handle(value: &Value) -> Option<Handle> {
 impl<'a> Inputs<'a> {
     #[inline]
     pub fn get(&self, input: Input) -> Option<&Value<'a>> {
-        self.0[input as usize].as_ref()
+        self.values[usize::from(self.places[input as usize]?)].as_ref()
     }
 
     #[inline]
     pub fn items(&self, input: Input) -> impl Iterator<Item = Value<'a>> {
-        self.get(input).into_iter().flat_map(items)
+        items(self.get(input).cloned().unwrap_or(Value::Null))
     }
 
     #[inline]

@@ -165,21 +165,24 @@ fn churn(report: &Report) -> Vec<Finding> {
 }
 
 fn idle_devices(report: &Report) -> Vec<Finding> {
-    // A queue's idle time says nothing of its device, which may serve others.
-    let devices = report
-        .devices
-        .iter()
-        .filter(|it| it.device.starts_with("device"));
+    // Missing commands would pass for idleness, and so would those of a queue whose device is not known.
+    let is_incomplete = report.lost_calls > 0
+        || report.processes.iter().any(|it| it.is_damaged)
+        || report
+            .devices
+            .iter()
+            .any(|it| !it.device.starts_with("device"));
+    let devices = report.devices.iter().filter(|_| !is_incomplete);
     let idle =
         devices.filter(|it| it.commands >= SEVERAL && it.idle_ns >= it.busy_ns.max(NOTICEABLE));
     let findings = idle.map(|device| {
-        let owner = match report.processes.len() {
-            1 => "the program".into(),
-            _ => format!("process {}", device.process),
+        // Other processes may have used it meanwhile.
+        let name = match report.processes.len() {
+            1 => device.device.clone(),
+            _ => format!("To process {}, {}", device.process, device.device),
         };
         let title = format!(
-            "{} ran nothing of {owner} for {}, {} of the time from its first command to its last",
-            device.device,
+            "{name} was idle for {}, {} of the time from its first command to its last",
             time(device.idle_ns),
             percent(share(device.idle_ns, device.idle_ns + device.busy_ns))
         );

@@ -180,7 +180,8 @@ impl<'a> Pass<'a> {
         let meaning = &self.meanings[usize::from(call.function)];
         let inputs = &meaning.inputs(self.schema, call);
         let is_blocking = inputs.number(Input::Blocking).is_some_and(|it| it != 0);
-        self.objects
+        let made = self
+            .objects
             .follow(self.schema, meaning, call, inputs, exit);
         if self.objects.bytes() > self.process.peak_memory_bytes {
             self.process.peak_memory_bytes = self.objects.bytes();
@@ -191,7 +192,7 @@ impl<'a> Pass<'a> {
                 .builds
                 .built(self.report, self.source, call, inputs, exit),
             _ if exit.status != 0 => {}
-            Role::Launch => self.queues.launched(self.report, call, inputs, exit),
+            Role::Launch => self.queues.launched(self.report, call, inputs, made),
             Role::Transfer(direction) => {
                 let bytes = self.bytes_moved(inputs);
                 self.queues

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use clshim_format::recording::Command;
 use clshim_format::recording::layout::Process;
-use clshim_format::{CallLine, Exit, Handle};
+use clshim_format::{CallLine, Handle};
 
 use super::busy::Busy;
 use super::model::{Device, Kernel, Report, Tally, Timed, Transfer, WorkSize};
 use super::rows::{Recent, add};
 use crate::meaning::{Direction, Input, Inputs, Role, as_handle, volume};
-use crate::objects::created;
 use crate::sources::Source;
 
 /// A transfer of fewer bytes spends its time on overhead.
@@ -140,7 +139,13 @@ impl<'a> Queues<'a> {
     }
 
     #[inline]
-    pub fn launched(&mut self, report: &mut Report, call: &CallLine, inputs: &Inputs, exit: &Exit) {
+    pub fn launched(
+        &mut self,
+        report: &mut Report,
+        call: &CallLine,
+        inputs: &Inputs,
+        event: Option<Handle>,
+    ) {
         let label = inputs.handle(Input::Subject).map_or(0, |it| it.label);
         let kernel = self.kernel_row(report, call.function, label);
         kernel.count += 1;
@@ -149,9 +154,9 @@ impl<'a> Queues<'a> {
             kernel.add_work_size(inputs.sizes(Input::Global), inputs.sizes(Input::Local));
         }
         let queue = inputs.handle(Input::Queue).map_or(0, |it| it.number);
-        created(exit, |event| {
+        if let Some(event) = event {
             *self.last_launches.entry(call.thread, || (queue, event)) = (queue, event);
-        });
+        }
     }
 
     pub fn transferred(

@@ -12,6 +12,8 @@ use crate::units::{printable, shortened};
 const MOST_SLICES: usize = 120_000;
 /// Later threads and queues share two tracks.
 const MOST_TRACKS: usize = 200;
+/// This many failures stay in sight, each with its arguments.
+const MOST_PINNED: usize = 1000;
 const TEXT_BYTES: usize = 4 << 20;
 const LONGEST_TEXT: usize = 400;
 
@@ -26,6 +28,8 @@ struct Slice {
     longest: u64,
     count: u64,
     failed: bool,
+    /// It is never merged.
+    is_pinned: bool,
     /// The call's arguments and result, or 0.
     detail: u32,
     /// The track and start of a command's call. On a memory track, the bytes at the end.
@@ -85,6 +89,8 @@ pub struct Timeline {
     #[serde(skip)]
     processes: usize,
     #[serde(skip)]
+    failures: usize,
+    #[serde(skip)]
     shared_tracks: FxHashMap<Kind, usize>,
 }
 
@@ -98,6 +104,7 @@ impl Slice {
             longest: length,
             count: 1,
             failed,
+            is_pinned: false,
             detail: 0,
             origin: (0, 0),
         }
@@ -106,11 +113,10 @@ impl Slice {
     /// False if they have to stay apart. `grain` is a power of two, or 0.
     #[inline]
     fn absorb(&mut self, next: &Slice, kind: Kind, grain: u64) -> bool {
-        if (self.start ^ next.start)
+        let extent = (self.start ^ next.start)
             .max(self.longest)
-            .max(next.longest)
-            >= grain
-        {
+            .max(next.longest);
+        if extent >= grain || self.is_pinned || next.is_pinned {
             return false;
         }
         if next.longest > self.longest {
@@ -253,8 +259,10 @@ impl Painter<'_> {
             self.name(call.function, 0),
             !succeeded,
         );
+        self.timeline.failures += usize::from(!succeeded);
+        slice.is_pinned = !succeeded && self.timeline.failures <= MOST_PINNED;
         let stands_alone = call.duration >= self.timeline.grain_ns;
-        if (stands_alone && self.timeline.text_bytes <= TEXT_BYTES) || call.exit.is_none() {
+        if (stands_alone && self.timeline.text_bytes <= TEXT_BYTES) || slice.is_pinned {
             let line = self.source.text(|text| text.line(call));
             // Without its times, a loop's line is stored once.
             let line = line.find(" cl").map_or(&*line, |start| &line[start + 1..]);

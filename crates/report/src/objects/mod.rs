@@ -68,7 +68,7 @@ pub fn created(exit: &Exit, mut visit: impl FnMut(Handle)) {
     exit.result.as_ref().and_then(as_handle).map(&mut visit);
     for (parameter, value) in exit.outputs.clone() {
         if parameter.has(Parameter::CREATED) && !value.is_zero() {
-            items(&value)
+            items(value)
                 .filter_map(|it| as_handle(&it))
                 .for_each(&mut visit);
         }
@@ -86,6 +86,7 @@ impl Objects {
             .get(&handle.number)
     }
 
+    /// Gives the last object that the call made.
     #[inline]
     pub fn follow(
         &mut self,
@@ -94,7 +95,7 @@ impl Objects {
         call: &CallLine,
         inputs: &Inputs,
         exit: &Exit,
-    ) {
+    ) -> Option<Handle> {
         let object = |label, size| Object {
             references: 1,
             views: 0,
@@ -103,10 +104,11 @@ impl Objects {
             created_by: call.function,
             created_at: call.start,
         };
-        let mut kind = None;
+        let (mut kind, mut last) = (None, None);
         // A link that fails still makes a program.
         if meaning.creates {
             created(exit, |handle| {
+                last = Some(handle);
                 let mut size = Size::default();
                 if meaning.role == Role::Create {
                     (kind, size) = (Some(handle.kind.into()), Size::of(schema, inputs));
@@ -144,11 +146,10 @@ impl Objects {
         if let Some(kind) = kind.map(|kind| &mut self.kinds[kind]) {
             kind.host_time = kind.host_time.saturating_add(call.duration);
         }
+        last
     }
 
     fn add(&mut self, index: usize, number: u64, object: Object) {
-        // An address may come back before the call that freed it is seen.
-        self.remove(index, number);
         let kind = &mut self.kinds[index];
         kind.created += 1;
         if kind.objects.len() == MOST_OF_A_KIND || self.followed == MOST {
@@ -156,12 +157,17 @@ impl Objects {
             kind.first_only_counted
                 .get_or_insert(if index == POINTERS { 0 } else { number });
         } else {
-            if let Some(parent) = kind.objects.get_mut(&object.size.parent) {
-                parent.views += 1;
+            if object.size.parent != 0
+                && let Some(parent) = kind.objects.get_mut(&object.size.parent)
+            {
+                parent.views = parent.views.saturating_add(1);
             }
             self.bytes += u128::from(object.size.bytes);
-            self.followed += 1;
-            kind.objects.insert(number, object);
+            match kind.objects.insert(number, object) {
+                // An address may come back before the call that freed it is seen.
+                Some(old) => self.bytes -= u128::from(old.size.bytes),
+                None => self.followed += 1,
+            }
         }
         kind.most_alive = kind
             .most_alive
