@@ -9,6 +9,7 @@ mod instructions;
 mod kit;
 mod launches;
 mod objects;
+mod reading;
 mod recorder;
 mod table;
 
@@ -62,6 +63,8 @@ enum Part {
     Launches,
     /// Cold and warm starts with the program cache
     Builds,
+    /// The command's speed and memory on recordings; needs 3 GB of disk
+    Reading,
 }
 
 /// What every part works with.
@@ -108,6 +111,7 @@ fn run(options: Options) -> Result<()> {
             Part::Exports => exports::measure(&bench)?,
             Part::Recorder => recorder::measure(&bench)?,
             Part::Objects => objects::measure(&bench)?,
+            Part::Reading => reading::measure(&bench)?,
             Part::Footprint => footprint::measure(&bench)?,
             Part::Launches => launches::measure(&bench, options.driver.as_deref())?,
             Part::Builds => builds::measure(&bench, options.driver.as_deref())?,

@@ -14,6 +14,9 @@ pub const ICD_2: &str = "icd2.so";
 pub const FULL: &str = "full.so";
 pub const ADRENO_ICD: &str = "adreno-icd.so";
 pub const ADRENO_FULL: &str = "adreno-full.so";
+/// A driver with real objects and device times.
+pub const TIMED: &str = "timed.so";
+pub const COMMAND: &str = "clshim-command";
 
 pub struct Kit(PathBuf);
 
@@ -68,6 +71,7 @@ impl Kit {
             "instructions",
             "launches",
             "start",
+            "workload",
         ] {
             // Linked to the driver itself, a program asks for no symbol versions, and runs on any peer.
             let source = C::file(format!("benches/c/{name}.c"))
@@ -82,6 +86,8 @@ impl Kit {
         add("blas", &blas.program())?;
         let opencv = paths::root().join("tests/python/opencv_filters.py");
         fs::copy(opencv, place("opencv_filters.py")?)?;
+        add(TIMED, &Mock::icd("Timed").adreno().build())?;
+        add(COMMAND, &paths::command())?;
         add("clshim-bench", &env::current_exe()?)?;
         fs::copy(
             paths::root().join("benches/modes.toml"),

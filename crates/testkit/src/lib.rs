@@ -26,6 +26,7 @@ pub mod drivers;
 mod mock;
 pub mod modes;
 pub mod paths;
+pub mod reading;
 pub mod real;
 mod recorded;
 mod run;
