@@ -180,8 +180,13 @@ fn other_drivers_codes_lead_to_the_same_causes() {
             "doesn't define the option -cl-fast-math",
         ];
         assert_says(&outcome, &said, &[]);
-        // Their logs quote the line already.
-        assert_says(&outcome, &[" kernel nonsense;"], &["2 |"]);
+        // Once for each message, although Oclgrind's log quotes the line itself.
+        let count = |text| outcome.trace.matches(text).count();
+        assert_eq!(
+            count(" kernel nonsense;"),
+            count("input.cl:2:").max(1),
+            "{outcome}"
+        );
     }
 }
 

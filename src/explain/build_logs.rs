@@ -56,7 +56,7 @@ fn quote(failure: &Failure, log: &[u8], source: &[u8]) {
         let code = Pieces(source, b'\n')
             .nth(number as usize - 1)
             .unwrap_or_default();
-        let is_quoted = trim(split_at(lines.0, b'\n').0) == trim(code);
+        let is_quoted = trim(split_at(lines.0, b'\n').0).ends_with(trim(code));
         if trim(code).is_empty() || is_quoted {
             continue;
         }
