@@ -11,7 +11,7 @@
 
 enum { MOST = 64, WIDTH = 256, ROUNDS = 8 };
 
-static const char *TEMPLATE = "kernel void mix(global uint *out) {\n"
+static const char *TEMPLATE = "kernel void stir(global uint *out) {\n"
                               "    uint value = get_global_id(0);\n"
                               "    for (int round = 0; round < %d; round++)\n"
                               "        value = rotate(value * %du + 1, 5u) ^ (uint)sqrt(16.5f + 0 * value);\n"
@@ -88,7 +88,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < count; i++) {
         programs[i] = strcmp(mode, "load") ? from_source(s, i) : from_file(s, i);
         CHECK(clBuildProgram(programs[i], 0, NULL, NULL, NULL, NULL));
-        kernels[i] = CREATE(clCreateKernel, programs[i], "mix");
+        kernels[i] = CREATE(clCreateKernel, programs[i], "stir");
         CHECK(clSetKernelArg(kernels[i], 0, sizeof out, &out));
         CHECK(clEnqueueNDRangeKernel(s.queue, kernels[i], 1, NULL, &width, NULL, 0, NULL, NULL));
         CHECK(clEnqueueReadBuffer(s.queue, out, CL_TRUE, 0, sizeof results[i], results[i], 0, NULL, NULL));

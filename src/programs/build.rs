@@ -138,7 +138,7 @@ fn run_with_cache(call: &Call, program: &Arc<Program>, options: &[u8]) -> Outcom
     let outcome = proceed(call, options);
     if kernel != 0 {
         // SAFETY: it was made above, for the driver to find attached.
-        unsafe { program.route.clReleaseKernel(kernel) };
+        unsafe { program.driver.clReleaseKernel(kernel) };
     }
     // A build that the driver refused to begin leaves the last one in force.
     let has_begun =

@@ -3,7 +3,7 @@
 use super::cache::saving::{self, Moment};
 use super::cache::{StandIn, queries};
 use super::{dump, table};
-use crate::abi::{Outcome, Queries};
+use crate::abi::Outcome;
 use crate::api::{address_mut, args, cl, id};
 use crate::call::Call;
 use crate::host::peek;
@@ -100,8 +100,7 @@ pub fn program_info(call: &Call) -> Outcome {
     {
         // The shim holds one reference to each. A driver that counts kernels finds them on the stand-in.
         let of_stand_in = stand_in.and_then(|it| {
-            let subject = [it.binary.handle];
-            (call.frame.route.ask(id::clGetProgramInfo, &subject, name)).value()
+            (record.program.driver).number(id::clGetProgramInfo, &[it.binary.handle], name)
         });
         let count = count.saturating_add(of_stand_in.unwrap_or(1));
         // SAFETY: the driver has just written a count there.

@@ -5,13 +5,42 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
+use bytemuck::Pod;
+
 use super::source::Source;
-use crate::abi::{Calls, Queries};
-use crate::api::{cl, id};
+use crate::abi::{Calls, Outcome, Queries};
+use crate::api::{Arguments, Function, cl, id};
 use crate::driver::Route;
 
+/// The way to a program's driver. Unlike a `Route`, whose calls are inlined for speed, it is small.
+#[derive(Clone, Copy)]
+pub struct Driver(pub Route);
+
+impl Calls for Driver {
+    #[inline(never)]
+    unsafe fn call(&self, args: Arguments) -> Outcome {
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.0.call(args) }
+    }
+}
+
+impl Driver {
+    /// An answer that is one number or handle, or `None` if the driver refuses.
+    #[inline(never)]
+    pub fn number<T: Pod>(self, function: Function, subject: &[usize], name: u32) -> Option<T> {
+        self.ask(function, subject, name).value()
+    }
+
+    /// Any answer, or nothing if the driver refuses.
+    #[inline(never)]
+    pub fn list<T: Pod>(self, function: Function, subject: usize, name: u32) -> Vec<T> {
+        let answer = self.ask(function, &[subject], name).list();
+        answer.unwrap_or_default()
+    }
+}
+
 pub struct Program {
-    pub route: Route,
+    pub driver: Driver,
     pub context: usize,
     pub handle: usize,
     pub source: Source,
@@ -32,10 +61,11 @@ impl Drop for Claim<'_> {
 impl Program {
     /// `handle` is a program that the driver has just made.
     pub fn retain(route: Route, context: usize, handle: usize, source: Source) -> Option<Program> {
+        let driver = Driver(route);
         // SAFETY: the application has not seen it yet, so it is alive.
-        let is_retained = unsafe { route.clRetainProgram(handle) }.is_ok();
+        let is_retained = unsafe { driver.clRetainProgram(handle) }.is_ok();
         is_retained.then(|| Program {
-            route,
+            driver,
             context,
             handle,
             source,
@@ -67,18 +97,18 @@ impl Program {
     }
 
     pub fn devices(&self) -> Vec<usize> {
-        let (subject, name) = ([self.handle], cl::CL_PROGRAM_DEVICES);
-        (self.route.ask(id::clGetProgramInfo, &subject, name).list()).unwrap_or_default()
+        (self.driver).list(id::clGetProgramInfo, self.handle, cl::CL_PROGRAM_DEVICES)
     }
 
     pub fn device_name(&self, device: usize) -> String {
         let (subject, name) = ([device], cl::CL_DEVICE_NAME);
-        (self.route.ask(id::clGetDeviceInfo, &subject, name).text()).unwrap_or_default()
+        (self.driver.ask(id::clGetDeviceInfo, &subject, name).text()).unwrap_or_default()
     }
 
     pub fn build_status(&self, device: usize) -> Option<i32> {
         let (subject, name) = ([self.handle, device], cl::CL_PROGRAM_BUILD_STATUS);
-        (self.route.ask(id::clGetProgramBuildInfo, &subject, name)).value()
+        self.driver
+            .number(id::clGetProgramBuildInfo, &subject, name)
     }
 
     pub fn is_building(&self, devices: &[usize]) -> bool {
@@ -90,6 +120,6 @@ impl Program {
 impl Drop for Program {
     fn drop(&mut self) {
         // SAFETY: this is the reference that `retain` took.
-        unsafe { self.route.clReleaseProgram(self.handle) };
+        unsafe { self.driver.clReleaseProgram(self.handle) };
     }
 }

@@ -36,8 +36,8 @@ impl Record {
             let log = stand_in.build_info(device, name)?.ok()?;
             return Some(String::from_utf8_lossy(log.strip_suffix(&[0])?).into_owned());
         }
-        let route = self.program.route;
-        route.ask(id::clGetProgramBuildInfo, &subject, name).text()
+        let driver = self.program.driver;
+        driver.ask(id::clGetProgramBuildInfo, &subject, name).text()
     }
 }
 

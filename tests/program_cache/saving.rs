@@ -89,14 +89,27 @@ fn a_driver_whose_own_cache_beats_its_binaries_is_left_to_it() {
     expect(&first, "miss save");
     let later = run.env("MOCK_QUIRKS", "slow_load ");
     expect(&later, "hit save");
+    expect(&later, "hit save");
     expect(&later, "miss save");
     assert_eq!(expect(&later, "bypass").stderr, "mock: compile\n");
+    // Its cache stops working.
+    expect(&first, "bypass save");
+    expect(&first.unset("MOCK_QUIRKS"), "hit");
+}
+
+#[test]
+fn one_slow_load_is_put_down_to_a_busy_machine() {
+    let run = answer(SOURCE, "");
+    expect(&run, "miss save");
+    expect(&run.clone().env("MOCK_QUIRKS", "slow_load "), "hit save");
+    expect(&run, "hit save");
+    expect(&run, "hit");
 }
 
 #[test]
 fn a_slow_binary_is_kept_if_the_source_is_slower() {
     let run = answer(SOURCE, "").env("MOCK_QUIRKS", "slow_load slow_compile ");
-    for events in ["miss save", "hit save", "miss save", "hit", "hit"] {
+    for events in ["miss save", "hit save", "hit save", "miss save", "hit"] {
         expect(&run, events);
     }
 }

@@ -32,9 +32,11 @@ pub enum Verdict {
     /// Nothing speaks against them. The time is that of the build from source.
     #[default]
     Presumed,
-    /// They were slow to load, so the next build is timed from source. The time is that of the load.
+    /// They were slow to load once, which a busy machine may explain. The time is that of the load.
+    Suspected,
+    /// They were slow again, so the next build is timed from source. The time is that of the quicker load.
     Doubted,
-    /// They were quicker than the source.
+    /// The source proved no quicker.
     Confirmed,
     /// The driver builds the source sooner, with a cache of its own.
     Slower,
@@ -44,8 +46,9 @@ pub enum Verdict {
 
 impl Verdict {
     /// In the order of their numbers in a file.
-    const ALL: [Verdict; 5] = [
+    const ALL: [Verdict; 6] = [
         Verdict::Presumed,
+        Verdict::Suspected,
         Verdict::Doubted,
         Verdict::Confirmed,
         Verdict::Slower,

@@ -101,7 +101,7 @@ fn row(folder: &Folder, file: &OwnFile) -> Option<[String; 6]> {
             labels[0] += match entry.verdict {
                 Verdict::Slower => " (bypassed: the source is quicker)",
                 Verdict::Unfaithful => " (bypassed: the binary differs)",
-                Verdict::Presumed | Verdict::Doubted | Verdict::Confirmed => "",
+                _ => "",
             };
             labels
         }

@@ -81,7 +81,7 @@ fn wanted_path(id: u32) -> Result<(PathBuf, bool), String> {
         _ => {
             let folder = folders::default_for(clshim_cache::RECORDINGS)
                 .ok_or("this user has no cache folder, so name a file")?;
-            fs::create_dir_all(&folder)
+            clshim_cache::make_folder(&folder)
                 .map_err(|error| format!("can't create {folder:?}: {error}"))?;
             folder
         }

@@ -5,7 +5,7 @@ use clshim_cache::{Answers, Entry, Kernel};
 use super::Build;
 use crate::abi::{Calls, Queries};
 use crate::api::{Function, address_mut, cl, id};
-use crate::driver::Route;
+use crate::programs::program::Driver;
 
 /// What a program from a binary may answer differently, for each device.
 pub const BUILD_FACTS: [u32; 5] = [
@@ -26,28 +26,27 @@ const LIMITS: [u32; 5] = [
 ];
 
 struct Questions {
-    route: Route,
+    driver: Driver,
     answers: Answers,
 }
 
 impl Questions {
     #[inline(never)]
     fn ask(&mut self, function: Function, subject: &[usize], name: u32, index: usize) {
-        let answer = self.route.ask(function, subject, name).bytes();
+        let answer = self.driver.ask(function, subject, name).bytes();
         let answer = answer.as_deref().map_err(|status| *status);
         self.answers.push(name, index as u32, answer);
     }
 }
 
-pub fn kernel_name(route: Route, kernel: usize) -> Vec<u8> {
-    let (subject, name) = ([kernel], cl::CL_KERNEL_FUNCTION_NAME);
-    (route.ask(id::clGetKernelInfo, &subject, name).list()).unwrap_or_default()
+pub fn kernel_name(driver: Driver, kernel: usize) -> Vec<u8> {
+    driver.list(id::clGetKernelInfo, kernel, cl::CL_KERNEL_FUNCTION_NAME)
 }
 
 /// Its limits come first, so that a description without the rest is the start of a whole one.
 fn kernel(build: &Build, kernel: usize, is_whole: bool) -> Kernel {
-    let (route, answers) = (build.program.route, Answers::default());
-    let mut questions = Questions { route, answers };
+    let (driver, answers) = (build.program.driver, Answers::default());
+    let mut questions = Questions { driver, answers };
     questions.ask(id::clGetKernelInfo, &[kernel], cl::CL_KERNEL_NUM_ARGS, 0);
     for (index, device) in build.targets.iter().enumerate() {
         for name in LIMITS {
@@ -61,46 +60,44 @@ fn kernel(build: &Build, kernel: usize, is_whole: bool) -> Kernel {
     }
     if is_whole {
         questions.ask(id::clGetKernelInfo, &[kernel], cl::CL_KERNEL_ATTRIBUTES, 0);
-        let subject = [kernel];
-        let count = route.ask(id::clGetKernelInfo, &subject, cl::CL_KERNEL_NUM_ARGS);
-        for index in 0..count.value::<u32>().unwrap_or(0) as usize {
+        let count = driver.number(id::clGetKernelInfo, &[kernel], cl::CL_KERNEL_NUM_ARGS);
+        for index in 0..count.unwrap_or(0_u32) as usize {
             for name in cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER..=cl::CL_KERNEL_ARG_NAME {
                 questions.ask(id::clGetKernelArgInfo, &[kernel, index], name, index);
             }
         }
     }
     Kernel {
-        name: kernel_name(route, kernel),
+        name: kernel_name(driver, kernel),
         answers: questions.answers,
     }
 }
 
 /// Makes each kernel of a built program for a moment. `None` if the driver refuses.
 pub fn kernels(build: &Build, program: usize, is_whole: bool) -> Option<Vec<Kernel>> {
-    let (route, mut count, mut kernels) = (build.program.route, 0_u32, Vec::new());
+    let (driver, mut count, mut kernels) = (build.program.driver, 0_u32, Vec::new());
     // SAFETY: the program is alive, each output has room, and each kernel is released once.
     unsafe {
-        let counted = route.clCreateKernelsInProgram(program, 0, 0, address_mut(&mut count));
+        let counted = driver.clCreateKernelsInProgram(program, 0, 0, address_mut(&mut count));
         let mut handles = vec![0_usize; count as usize];
         let list = address_mut(&mut *handles);
         if !counted.is_ok()
-            || count != 0 && !(route.clCreateKernelsInProgram(program, count, list, 0)).is_ok()
+            || count != 0 && !(driver.clCreateKernelsInProgram(program, count, list, 0)).is_ok()
         {
             return None;
         }
         for handle in handles {
             kernels.push(kernel(build, handle, is_whole));
-            route.clReleaseKernel(handle);
+            driver.clReleaseKernel(handle);
         }
     }
     Some(kernels)
 }
 
-fn binaries(route: Route, program: usize) -> Option<Vec<Vec<u8>>> {
-    let subject = [program];
-    let sizes = route.ask(id::clGetProgramInfo, &subject, cl::CL_PROGRAM_BINARY_SIZES);
+fn binaries(driver: Driver, program: usize) -> Option<Vec<Vec<u8>>> {
+    let sizes: Vec<usize> = driver.list(id::clGetProgramInfo, program, cl::CL_PROGRAM_BINARY_SIZES);
     let (mut binaries, mut starts) = (Vec::new(), Vec::new());
-    for size in sizes.list::<usize>()? {
+    for size in sizes {
         let mut binary = Vec::new();
         binary.try_reserve_exact(size).ok()?;
         binary.resize(size, 0);
@@ -114,19 +111,19 @@ fn binaries(route: Route, program: usize) -> Option<Vec<Vec<u8>>> {
     let (name, size) = (cl::CL_PROGRAM_BINARIES, size_of_val(&*starts));
     // SAFETY: each buffer has the size that the driver asked for.
     let outcome =
-        unsafe { route.clGetProgramInfo(program, name, size, address_mut(&mut *starts), 0) };
+        unsafe { driver.clGetProgramInfo(program, name, size, address_mut(&mut *starts), 0) };
     outcome.is_ok().then_some(binaries)
 }
 
 /// The error says why there can be none.
 pub fn entry(build: &Build, milliseconds: u32) -> Result<Entry, &'static str> {
-    let (program, route) = (&*build.program, build.program.route);
+    let (program, driver) = (&*build.program, build.program.driver);
     let is_built = |device: &usize| program.build_status(*device) == Some(cl::CL_BUILD_SUCCESS);
     if !build.targets.iter().all(is_built) {
         return Err("its build has not succeeded");
     }
     let (handle, answers) = (program.handle, Answers::default());
-    let (mut questions, mut device_names) = (Questions { route, answers }, String::new());
+    let (mut questions, mut device_names) = (Questions { driver, answers }, String::new());
     for name in [cl::CL_PROGRAM_NUM_KERNELS, cl::CL_PROGRAM_KERNEL_NAMES] {
         questions.ask(id::clGetProgramInfo, &[handle], name, 0);
     }
@@ -150,7 +147,7 @@ pub fn entry(build: &Build, milliseconds: u32) -> Result<Entry, &'static str> {
         answers: questions.answers,
         // Before the binaries: some drivers compile a kernel only when it is made.
         kernels: kernels(build, handle, true).ok_or("the driver makes no kernels of it")?,
-        binaries: binaries(route, handle).unwrap_or_default(),
+        binaries: binaries(driver, handle).unwrap_or_default(),
         ..Entry::default()
     };
     match super::stand_in::binaries_of_targets(build, &entry) {

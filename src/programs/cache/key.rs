@@ -3,8 +3,7 @@
 use clshim_cache::{Digest, push_field, uncovered};
 
 use super::Build;
-use crate::abi::Queries;
-use crate::api::{Function, cl, id};
+use crate::api::{cl, id};
 use crate::discovery::{self, dispatch_table, slot_of};
 use crate::host::Once;
 use crate::os;
@@ -107,14 +106,14 @@ pub fn uncovered_in_source(build: &Build) -> Option<String> {
 
 /// The error says why the build is not for the cache.
 pub fn of(build: &Build, constants: &[u8]) -> Result<Digest, String> {
-    let (program, route) = (&*build.program, build.program.route);
-    let ask = |function: Function, subject: usize, name: u32| {
-        let answer = route.ask(function, &[subject], name).list();
-        answer.unwrap_or_default()
-    };
-    let first = [build.targets[0]];
-    let platform = route.ask(id::clGetDeviceInfo, &first, cl::CL_DEVICE_PLATFORM);
-    let platform = platform.value().ok_or("the device has no platform")?;
+    let (program, driver) = (&*build.program, build.program.driver);
+    let ask = |function, subject, name| driver.list(function, subject, name);
+    let platform = driver.number(
+        id::clGetDeviceInfo,
+        &build.targets[..1],
+        cl::CL_DEVICE_PLATFORM,
+    );
+    let platform = platform.ok_or("the device has no platform")?;
     let name: Vec<u8> = ask(id::clGetPlatformInfo, platform, cl::CL_PLATFORM_NAME);
     let at_start = note_variables();
     if name.starts_with(b"NVIDIA") && !at_start.disables_nvidia_cache {
@@ -163,9 +162,8 @@ pub fn of(build: &Build, constants: &[u8]) -> Result<Digest, String> {
 
 /// Without the values that are addresses, which differ from run to run.
 fn context_properties(build: &Build) -> Vec<u8> {
-    let (context, name) = ([build.program.context], cl::CL_CONTEXT_PROPERTIES);
-    let properties = (build.program.route).ask(id::clGetContextInfo, &context, name);
-    let words = properties.list::<usize>().unwrap_or_default();
+    let (program, name) = (&build.program, cl::CL_CONTEXT_PROPERTIES);
+    let words: Vec<usize> = (program.driver).list(id::clGetContextInfo, program.context, name);
     let mut kept = Vec::new();
     for pair @ [name, value] in words.as_chunks().0 {
         if *name != cl::CL_CONTEXT_PLATFORM as usize && *value <= u16::MAX.into() {

@@ -69,7 +69,7 @@ pub struct Miss {
     build: Build,
     key: Digest,
     /// The entry that this build is timed against.
-    doubted: Option<Entry>,
+    rival: Option<Entry>,
     started: u64,
 }
 
@@ -115,13 +115,16 @@ pub fn plan(build: Build, constants: &[u8]) -> Plan {
         Some(Ok(entry)) => {
             folder.touch(&key);
             match entry.verdict {
-                Verdict::Slower => return bypass(program, SLOWER),
+                Verdict::Slower => {
+                    tell("bypass", program, SLOWER);
+                    return timed(build, key, Some(entry));
+                }
                 Verdict::Unfaithful => return bypass(program, UNFAITHFUL),
                 Verdict::Doubted => {
                     doubted = Some(entry);
                     "the binary was slow to load, so the source is timed against it".into()
                 }
-                Verdict::Presumed | Verdict::Confirmed => match load(build, &key, entry) {
+                _ => match load(build, &key, entry) {
                     Ok(plan) => return plan,
                     Err((rejected, status)) => {
                         build = rejected;
@@ -138,10 +141,14 @@ pub fn plan(build: Build, constants: &[u8]) -> Plan {
         return bypass(program, &reason);
     }
     tell("miss", program, &reason);
+    timed(build, key, doubted)
+}
+
+fn timed(build: Build, key: Digest, rival: Option<Entry>) -> Plan {
     Plan::Miss(Box::new(Miss {
         build,
         key,
-        doubted,
+        rival,
         started: os::monotonic_nanoseconds(),
     }))
 }
@@ -162,11 +169,19 @@ fn load(build: Build, key: &Digest, mut entry: Entry) -> Result<Plan, (Build, i3
     };
     let took = milliseconds_since(started);
     tell("hit", program, &format!("entry {key:.16} has the same key"));
-    // The source's time is that of a first build, which a driver's own cache may have made far shorter.
-    let is_slow = took >= SLOW_LOAD_MILLISECONDS.max(entry.milliseconds / 4);
-    if is_slow && entry.verdict == Verdict::Presumed {
-        entry.milliseconds = took;
-        store::judge(program, key, &mut entry, Verdict::Doubted);
+    let is_slow = took >= SLOW_LOAD_MILLISECONDS;
+    let judgement = match entry.verdict {
+        // The source's time is that of a first build, which a driver's own cache may have made far shorter.
+        Verdict::Presumed if is_slow && took >= entry.milliseconds / 4 => {
+            Some((Verdict::Suspected, took))
+        }
+        Verdict::Suspected if is_slow => Some((Verdict::Doubted, took.min(entry.milliseconds))),
+        Verdict::Suspected => Some((Verdict::Confirmed, took)),
+        _ => None,
+    };
+    if let Some((verdict, milliseconds)) = judgement {
+        entry.milliseconds = milliseconds;
+        store::judge(program, key, &mut entry, verdict);
     }
     Ok(Plan::Hit(Arc::new(StandIn {
         binary,
@@ -183,12 +198,17 @@ pub fn after_build(mut miss: Miss) {
         true => u32::MAX,
         false => milliseconds_since(miss.started),
     };
-    match &mut miss.doubted {
-        Some(entry) if took < entry.milliseconds => {
-            store::judge(program, &miss.key, entry, Verdict::Slower);
+    match &mut miss.rival {
+        Some(entry) if entry.verdict == Verdict::Doubted => {
+            let verdict = match took < entry.milliseconds / 2 {
+                true => Verdict::Slower,
+                false => Verdict::Confirmed,
+            };
+            store::judge(program, &miss.key, entry, verdict);
         }
-        Some(entry) => store::judge(program, &miss.key, entry, Verdict::Confirmed),
-        None if store::is_writable() => saving::wait_for(miss.build, miss.key, took),
-        None => {}
+        // The source stays in use only for as long as it stays the quicker way.
+        Some(entry) if took <= entry.milliseconds => {}
+        _ if store::is_writable() => saving::wait_for(miss.build, miss.key, took),
+        _ => {}
     }
 }

@@ -7,10 +7,11 @@
 use clshim_cache::Digest;
 
 use super::{Build, describe, store, tell};
-use crate::abi::{Calls, Outcome, Queries};
+use crate::abi::{Calls, Outcome};
 use crate::api::{Function, address_mut, args, cl, id};
 use crate::call::Call;
 use crate::host::{Lock, peek, thread_number};
+use crate::programs::program::Driver;
 use crate::programs::{table, watch};
 
 const WATCHED: [Function; 14] = [
@@ -55,7 +56,7 @@ impl Drop for Unsaved {
     fn drop(&mut self) {
         for launch in &self.launches {
             // SAFETY: the reference is the shim's.
-            unsafe { self.build.program.route.clReleaseEvent(launch.event) };
+            unsafe { self.build.program.driver.clReleaseEvent(launch.event) };
         }
         count(&mut WAITING.lock(), -1);
     }
@@ -124,10 +125,10 @@ impl Unsaved {
     fn have_launches_ended(&self, moment: Moment) -> bool {
         self.launches.iter().all(|launch| {
             let (event, name) = ([launch.event], cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
-            let status = (self.build.program.route).ask(id::clGetEventInfo, &event, name);
+            let status = || (self.build.program.driver).number(id::clGetEventInfo, &event, name);
             // Another thread may be the driver's, in a callback with this event's lock held.
             (moment == Moment::Wait || launch.thread == thread_number())
-                && status.value::<i32>().unwrap_or(0) <= cl::CL_COMPLETE
+                && status().unwrap_or(0) <= cl::CL_COMPLETE
         })
     }
 
@@ -200,8 +201,8 @@ fn lacking(waiting: &mut Waiting, program: usize, shape: usize) -> Option<&mut V
 /// Whether the launch goes to one of Adreno's queues that store commands, which give no events.
 fn is_recording(call: &Call) -> bool {
     let (queue, name) = ([call.args.raw(0) as usize], cl::CL_QUEUE_PROPERTIES);
-    let flags = (call.frame.route).ask(id::clGetCommandQueueInfo, &queue, name);
-    flags.value::<u64>().unwrap_or(0) & cl::CL_QUEUE_RECORDABLE_QCOM != 0
+    let flags = Driver(call.frame.route).number(id::clGetCommandQueueInfo, &queue, name);
+    flags.unwrap_or(0) & cl::CL_QUEUE_RECORDABLE_QCOM != 0
 }
 
 pub fn launch(call: &Call) -> Outcome {
@@ -222,12 +223,12 @@ pub fn launch(call: &Call) -> Outcome {
     } else {
         theirs
     };
-    let route = call.frame.route;
+    let driver = Driver(call.frame.route);
     // SAFETY: the last parameter takes the event, which the driver gives if it takes the launch.
     unsafe {
         let outcome = call.proceed_with(&[(index, place as u64)]);
         let event = peek::read(place).unwrap_or(0);
-        if !outcome.is_ok() || event == 0 || theirs != 0 && !route.clRetainEvent(event).is_ok() {
+        if !outcome.is_ok() || event == 0 || theirs != 0 && !driver.clRetainEvent(event).is_ok() {
             return outcome;
         }
         let (thread, mut waiting) = (thread_number(), WAITING.lock());
@@ -240,7 +241,7 @@ pub fn launch(call: &Call) -> Outcome {
             }),
             None => {
                 drop(waiting);
-                route.clReleaseEvent(event);
+                driver.clReleaseEvent(event);
             }
         }
         outcome

@@ -3,9 +3,9 @@
 use clshim_cache::Entry;
 
 use super::{Build, describe, pocl};
-use crate::abi::{Calls, Queries};
+use crate::abi::Calls;
 use crate::api::{address, cl, id};
-use crate::driver::Route;
+use crate::programs::program::Driver;
 
 pub struct StandIn {
     /// Released before the application's program, which `build` holds.
@@ -16,7 +16,7 @@ pub struct StandIn {
 
 /// The shim's reference to the program that it made from binaries.
 pub struct Binary {
-    route: Route,
+    driver: Driver,
     pub handle: usize,
     /// Whether the driver counts it among the references to the context.
     pub holds_context: bool,
@@ -25,7 +25,7 @@ pub struct Binary {
 impl Drop for Binary {
     fn drop(&mut self) {
         // SAFETY: `load` made it.
-        unsafe { self.route.clReleaseProgram(self.handle) };
+        unsafe { self.driver.clReleaseProgram(self.handle) };
     }
 }
 
@@ -52,7 +52,7 @@ pub fn binaries_of_targets(build: &Build, entry: &Entry) -> Option<(Vec<usize>, 
 
 /// Builds the entry's binaries, and checks that they give the kernels that the source gave.
 pub fn load(build: &Build, entry: &mut Entry) -> Result<Binary, Refusal> {
-    let (route, context) = (build.program.route, build.program.context);
+    let (driver, context) = (build.program.driver, build.program.context);
     for binary in &mut entry.binaries {
         pocl::give_own_folder(binary, build.program.handle);
     }
@@ -60,23 +60,24 @@ pub fn load(build: &Build, entry: &mut Entry) -> Result<Binary, Refusal> {
         binaries_of_targets(build, entry).ok_or(Refusal::Rejected(cl::CL_INVALID_BINARY))?;
     let references = || {
         let (subject, name) = ([context], cl::CL_CONTEXT_REFERENCE_COUNT);
-        (route.ask(id::clGetContextInfo, &subject, name)).value::<u32>()
+        driver.number::<u32>(id::clGetContextInfo, &subject, name)
     };
     let (count, devices) = (build.targets.len() as u32, address(&*build.targets));
     let (starts, lengths, before) = (address(&*starts), address(&*lengths), references());
     // SAFETY: the devices are the context's, and each list has an item for each of them.
     let made =
-        unsafe { route.clCreateProgramWithBinary(context, count, devices, lengths, starts, 0) };
+        unsafe { driver.clCreateProgramWithBinary(context, count, devices, lengths, starts, 0) };
     if made.value == 0 {
         return Err(Refusal::Rejected(made.status));
     }
     let binary = Binary {
-        route,
+        driver,
         handle: made.value,
         holds_context: references() > before,
     };
     // SAFETY: the program was just made, and the options are null or text.
-    let built = unsafe { route.clBuildProgram(binary.handle, 0, 0, build.options_address(), 0, 0) };
+    let built =
+        unsafe { driver.clBuildProgram(binary.handle, 0, 0, build.options_address(), 0, 0) };
     if !built.is_ok() {
         return Err(Refusal::Rejected(built.status));
     }
@@ -97,22 +98,22 @@ impl StandIn {
     /// after a miss. With `has_kernels`, gives a kernel of the program for the caller to release.
     pub fn build_source(&self, has_kernels: bool) -> usize {
         let (build, program) = (&self.build, &self.build.program);
-        let (route, handle) = (program.route, program.handle);
+        let (driver, handle) = (program.driver, program.handle);
         let (count, devices) = (build.targets.len() as u32, address(&*build.targets));
         // SAFETY: these were the application's arguments, and a stored name ends at a zero.
         unsafe {
-            route.clBuildProgram(handle, count, devices, build.options_address(), 0, 0);
+            driver.clBuildProgram(handle, count, devices, build.options_address(), 0, 0);
             let kernel = self.entry.kernels.first().filter(|_| has_kernels);
             let name = kernel
                 .map(|it| &*it.name)
                 .filter(|name| name.ends_with(&[0]));
-            name.map_or(0, |name| route.clCreateKernel(handle, address(name)).value)
+            name.map_or(0, |name| driver.clCreateKernel(handle, address(name)).value)
         }
     }
 
     /// The kernel's place in the source's order.
     pub fn place_of(&self, kernel: usize) -> Option<usize> {
-        let name = describe::kernel_name(self.build.program.route, kernel);
+        let name = describe::kernel_name(self.build.program.driver, kernel);
         self.entry.kernels.iter().position(|it| it.name == name)
     }
 
@@ -121,13 +122,11 @@ impl StandIn {
         if !describe::BUILD_FACTS.contains(&name) {
             return None;
         }
-        let (devices, route) = (&self.build.devices, self.build.program.route);
+        let (devices, driver) = (&self.build.devices, self.build.program.driver);
         let (subject, status) = ([self.binary.handle, device], cl::CL_PROGRAM_BUILD_STATUS);
         // Some drivers take a sub-device for its parent.
-        let is_alias = || {
-            let status = route.ask(id::clGetProgramBuildInfo, &subject, status);
-            devices.len() == 1 && status.value::<i32>().is_some()
-        };
+        let status = || driver.number::<i32>(id::clGetProgramBuildInfo, &subject, status);
+        let is_alias = || devices.len() == 1 && status().is_some();
         let index = devices.iter().position(|it| *it == device);
         let index = index.or_else(|| is_alias().then_some(0))?;
         self.entry.answers.find(name, index as u32)
