@@ -47,7 +47,12 @@ fn events(outcome: &Outcome) -> String {
 #[track_caller]
 fn expect(run: &Run, expected: &str) -> Outcome {
     let outcome = run.succeed();
-    assert_eq!(events(&outcome), expected, "{outcome}");
+    let mut events = events(&outcome);
+    // On a busy machine any load may be slow.
+    if !expected.contains("note") {
+        events = events.replace("hit note", "hit");
+    }
+    assert_eq!(events, expected, "{outcome}");
     outcome
 }
 

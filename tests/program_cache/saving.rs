@@ -88,9 +88,9 @@ fn a_driver_whose_own_cache_beats_its_binaries_is_left_to_it() {
     let first = run.clone().env("MOCK_QUIRKS", "slow_load slow_compile ");
     expect(&first, "miss save");
     let later = run.env("MOCK_QUIRKS", "slow_load ");
-    expect(&later, "hit save");
-    expect(&later, "hit save");
-    expect(&later, "miss save");
+    expect(&later, "hit note");
+    expect(&later, "hit note");
+    expect(&later, "miss note");
     assert_eq!(expect(&later, "bypass").stderr, "mock: compile\n");
     // Its cache stops working.
     expect(&first, "bypass save");
@@ -101,15 +101,15 @@ fn a_driver_whose_own_cache_beats_its_binaries_is_left_to_it() {
 fn one_slow_load_is_put_down_to_a_busy_machine() {
     let run = answer(SOURCE, "");
     expect(&run, "miss save");
-    expect(&run.clone().env("MOCK_QUIRKS", "slow_load "), "hit save");
-    expect(&run, "hit save");
+    expect(&run.clone().env("MOCK_QUIRKS", "slow_load "), "hit note");
+    expect(&run, "hit note");
     expect(&run, "hit");
 }
 
 #[test]
 fn a_slow_binary_is_kept_if_the_source_is_slower() {
     let run = answer(SOURCE, "").env("MOCK_QUIRKS", "slow_load slow_compile ");
-    for events in ["miss save", "hit save", "hit save", "miss save", "hit"] {
+    for events in ["miss save", "hit note", "hit note", "miss note", "hit"] {
         expect(&run, events);
     }
 }

@@ -105,7 +105,7 @@ fn a_failed_build_is_never_kept() {
 fn a_binary_with_other_limits_is_never_used() {
     let run = answer(SOURCE, "").env("MOCK_QUIRKS", "unfaithful ");
     let result = expect(&run, "miss save").stdout;
-    assert_eq!(expect(&run, "save bypass").stdout, result);
+    assert_eq!(expect(&run, "note bypass").stdout, result);
     assert_eq!(expect(&run, "bypass").stderr, "mock: compile\n");
 }
 

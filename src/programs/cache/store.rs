@@ -53,10 +53,15 @@ pub fn save(program: &Program, key: &Digest, entry: &Entry) {
     let limit = settings().cache_limit.map_or(DEFAULT_LIMIT, |size| size.0);
     let bytes = entry.encode(key);
     match files::check_size(&bytes).and_then(|()| folder.store(key, &bytes, limit)) {
-        Ok(true) => {
-            let size = bytes.len();
-            tell("save", program, &format!("entry {key:.16}, {size} bytes"));
-        }
+        Ok(true) => match entry.verdict {
+            Verdict::Presumed => {
+                let size = bytes.len();
+                tell("save", program, &format!("entry {key:.16}, {size} bytes"));
+            }
+            Verdict::Suspected | Verdict::Doubted => tell("note", program, "it was slow to load"),
+            Verdict::Confirmed => tell("note", program, "its binary stays in use"),
+            Verdict::Slower | Verdict::Unfaithful => tell("note", program, "its binary is dropped"),
+        },
         Ok(false) => tell("skip", program, "it is larger than CLSHIM_CACHE_LIMIT"),
         // Another process has cleared the folder, with the unfinished file.
         Err(error) if error.kind() == ErrorKind::NotFound => {}
