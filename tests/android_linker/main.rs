@@ -246,6 +246,50 @@ fn the_default_recording_is_in_the_apps_cache_and_outlives_a_kill() {
 
 #[test]
 #[ignore = "needs ANDROID_SYSTEM_ROOT"]
+fn programs_are_cached_in_the_apps_cache() {
+    let code = C::main(
+        r#"build_kernel(open_platform(0), "kernel void k(global int *out) { *out = 1; }", "k");"#,
+    );
+    let builder = App { code, ..app() };
+    for phone in usual_phones() {
+        phone.install_driver(OPENCL, Mock::full("Vendor").with_compiler());
+        // As Android makes it.
+        fs::set_permissions(phone.file(CACHE), fs::Permissions::from_mode(0o2771)).unwrap();
+        phone.set_property("debug.clshim.cache", "on");
+        phone.set_property("debug.clshim.log", "info");
+        for event in ["cache save", "cache hit"] {
+            let ran = phone.launch(&builder);
+            assert!(ran.logcat.iter().any(|it| it.contains(event)), "{ran}");
+        }
+        assert_eq!(
+            sdk::files_in(&phone.file(CACHE).join("clshim/programs")).len(),
+            1
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ANDROID_SYSTEM_ROOT"]
+fn a_release_app_has_a_failed_call_explained_in_one_entry() {
+    let code = C::main("EXPECT(CL_OUT_OF_RESOURCES, clFinish(open_platform(0).queue));");
+    let failing = App {
+        code,
+        ..starting(&["undumpable"])
+    };
+    for phone in usual_phones() {
+        phone.install_driver(OPENCL, Mock::full("Vendor").fault("clFinish", -5));
+        phone.set_property("debug.clshim.errors", "explain");
+        let ran = phone.launch(&failing);
+        assert!(
+            ran.logcat[0].starts_with("W clFinish failed: CL_OUT_OF_RESOURCES"),
+            "{ran}"
+        );
+        assert!(ran.logcat[0].contains("libapp.so"), "{ran}");
+    }
+}
+
+#[test]
+#[ignore = "needs ANDROID_SYSTEM_ROOT"]
 fn the_example_shows_the_device_or_falls_back() {
     for phone in usual_phones() {
         let example = App {

@@ -7,11 +7,11 @@
 typedef struct __sFILE FILE;
 extern FILE *stdout, *stderr;
 #define _IONBF 2
-int printf(const char *, ...), fprintf(FILE *, const char *, ...), puts(const char *), fflush(FILE *);
+int printf(const char *, ...), fprintf(FILE *, const char *, ...), puts(const char *), fputs(const char *, FILE *);
 int sprintf(char *, const char *, ...), snprintf(char *, size_t, const char *, ...);
-int vsnprintf(char *, size_t, const char *, va_list), setvbuf(FILE *, char *, int, size_t);
+int vsnprintf(char *, size_t, const char *, va_list), setvbuf(FILE *, char *, int, size_t), fflush(FILE *);
 
-void *malloc(size_t), free(void *), exit(int);
+void *malloc(size_t), *calloc(size_t, size_t), *realloc(void *, size_t), free(void *), exit(int);
 char *getenv(const char *);
 int atoi(const char *);
 
