@@ -29,7 +29,7 @@ make_stubs() {
 # The unwinder uses only calls whose types musl and bionic share, so musl's headers stand in.
 make_runtime() {
     local source=$zig/lib/libunwind headers=$zig/lib/libc/include
-    local compile=(clang --target="$clang_triple" -c -O2 -fPIC -fvisibility=hidden -ffunction-sections -funwind-tables)
+    local compile=(clang --target="$clang_triple" -meabi gnu -c -O2 -fPIC -fvisibility=hidden -ffunction-sections -funwind-tables)
     "${compile[@]}" -w -fno-exceptions -fno-rtti -nostdlibinc -I "$source/include" \
         -isystem "$headers/${arch/armv7/arm}-linux-musl" -isystem "$headers/generic-musl" -isystem "$headers/any-linux-any" \
         -DNDEBUG -D__errno_location=__errno -D_LIBUNWIND_{IS_NATIVE_ONLY,HIDE_SYMBOLS,NO_HEAP,HAS_NO_THREADS} -D_GNU_SOURCE -U__ANDROID__ \

@@ -248,11 +248,13 @@ fn the_default_recording_is_in_the_apps_cache_and_outlives_a_kill() {
 #[ignore = "needs ANDROID_SYSTEM_ROOT"]
 fn programs_are_cached_in_the_apps_cache() {
     let code = C::main(
-        r#"build_kernel(open_platform(0), "kernel void k(global int *out) { *out = 1; }", "k");"#,
+        r#"CHECK(clReleaseKernel(build_kernel(open_platform(0), "kernel void answer() {}", "answer")));"#,
     );
     let builder = App { code, ..app() };
     for phone in usual_phones() {
-        phone.install_driver(OPENCL, Mock::full("Vendor").with_compiler());
+        // Only the NDK has the runtime for thread-local variables, and this app has one thread.
+        let driver = Mock::icd("Vendor").define("_Thread_local", "");
+        phone.install_driver(OPENCL, driver.with_compiler());
         // As Android makes it.
         fs::set_permissions(phone.file(CACHE), fs::Permissions::from_mode(0o2771)).unwrap();
         phone.set_property("debug.clshim.cache", "on");
@@ -405,7 +407,13 @@ fn every_argument_passes_unchanged() {
 fn the_idle_path_is_a_tail_jump() {
     for phone in phones() {
         let target = phone.target();
-        let client = phone.c(C::client("tail_jump")).flag("-rdynamic").program();
+        // glibc has a function of this name that does nothing, and bionic has none.
+        let hook = "-Wl,--defsym=__cyg_profile_func_exit=__cyg_profile_func_enter";
+        let client = phone
+            .c(C::client("tail_jump"))
+            .flag("-rdynamic")
+            .flag(hook)
+            .program();
         for driver in [Mock::icd("Alpha"), Mock::full("Full")] {
             let driver = driver.flag("-finstrument-functions").flag("-Wl,-z,undefs");
             let run = Run::new(&client).target(&target);

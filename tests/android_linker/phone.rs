@@ -233,6 +233,8 @@ impl Phone {
     pub fn app(&self, app: &App) -> Run {
         let shim = self.abi.target.library();
         let code = self.c(app.code.clone()).flag(shim.display().to_string());
+        // As the NDK's builds do. On 32-bit ARM, the shim needs them to name its caller.
+        let code = code.flag("-funwind-tables");
         let folder = format!("lib/{}", self.abi.name);
         self.install(&format!("/unpacked/{folder}/libOpenCL.so"), &shim);
         self.install(&format!("/unpacked/{folder}/libapp.so"), &code.library());

@@ -29,14 +29,12 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
             if let Some(lld) = bundled_lld()? {
                 argument(&format!("-B{lld}"));
                 argument("-fuse-ld=lld");
-                if target.passes_words() {
-                    trim_unwinder()?;
-                }
+                trim_unwinder(target)?;
             }
         }
         "android" => {
             argument("-Wl,-soname,libOpenCL.so,-z,nodelete,-z,max-page-size=16384");
-            trim_unwinder()?;
+            trim_unwinder(target)?;
         }
         "macos" => argument("-Wl,-install_name,@rpath/libOpenCL.dylib"),
         "windows" => fs::write(
@@ -49,8 +47,9 @@ pub fn configure(manifest: &Manifest, target: &Target, folder: &Path) -> Result<
 }
 
 /// In a release build, switches on `os::unix::unwinder`, which needs lld.
-fn trim_unwinder() -> Result<()> {
-    if env::var("OPT_LEVEL")? == "s" {
+fn trim_unwinder(target: &Target) -> Result<()> {
+    // The other targets unwind to learn who called them.
+    if target.passes_words() && env::var("OPT_LEVEL")? == "s" {
         println!("cargo::rustc-cfg=own_unwinder");
         println!("cargo::rustc-link-arg=-Wl,-z,muldefs,--icf=all");
     }

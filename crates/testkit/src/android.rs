@@ -39,6 +39,10 @@ pub fn target(triple: &str) -> Target {
     target
         .compiler
         .push(format!("-isystem{}", headers.display()));
+    if triple.starts_with("armv7") {
+        // It divides in hardware, so the code needs no compiler runtime.
+        target.compiler.push("-mcpu=cortex-a15".into());
+    }
     target
 }
 

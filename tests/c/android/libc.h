@@ -27,6 +27,9 @@ char *strchr(const char *, int), *strstr(const char *, const char *);
 int raise(int), usleep(unsigned), prctl(int, ...);
 unsigned sleep(unsigned);
 
+typedef long pthread_t;
+int pthread_create(pthread_t *, const void *, void *(*)(void *), void *), pthread_detach(pthread_t);
+
 #define RTLD_LAZY 1
 #define RTLD_DEFAULT (sizeof(void *) == 8 ? NULL : (void *)0xffffffff)
 typedef struct {
