@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 
 use clshim_testkit::reading::{Take, workloads};
-use clshim_testkit::{C, Mock, Run, drivers};
+use clshim_testkit::{C, Mock, Run, clml, drivers};
 use serde_json::{Value, json};
 
 fn parsed(run: Run) -> Value {
@@ -195,6 +195,26 @@ fn waits_for_events_churn_and_an_idle_device_are_found() {
         let title = row(findings, "id", id)["title"].as_str().unwrap();
         assert!(title.starts_with(start), "{title}");
     }
+}
+
+#[test]
+fn operators_count_as_kernels_and_a_tensors_size_is_not_guessed() {
+    let [run, _] = clml::on_each_adreno(C::file("examples/clml.c"));
+    let report = parsed(Take::of(run.env("CLSHIM_DEVICE_TIME", "1")).clshim("report"));
+    let replay = row(&report["kernels"], "name", "clEnqueueRecordingMLOpQCOM");
+    assert_eq!(replay["device"]["total_ns"], 20);
+    let stored = &report["kernels"][1];
+    assert!(
+        stored["count"] == 1 && stored["device"].is_null(),
+        "{stored}"
+    );
+    assert!(
+        !stored["name"].as_str().unwrap().starts_with("cl"),
+        "{stored}"
+    );
+    let written = row(&report["transfers"], "direction", "host_to_device");
+    assert_eq!([&written["count"], &written["of_unknown_size"]], [3, 3]);
+    assert_eq!(written["bytes_per_second"], Value::Null);
 }
 
 #[test]

@@ -33,13 +33,17 @@ const KINDS = ["thread", "queue", "memory"];
 const byOrder = ({ order: a }, { order: b }) => a[0] - b[0] || KINDS.indexOf(a[1]) - KINDS.indexOf(b[1]) || a[2] - b[2];
 const tracks = [...data.tracks].sort(byOrder);
 const hasHeadings = new Set(tracks.map((track) => track.order[0])).size > 1;
+const processEnds = {};
 let height = AXIS, first = Infinity, last = 0;
 tracks.forEach((track, index) => {
   unpack(track);
   track.hasHeading = hasHeadings && track.order[0] !== tracks[index - 1]?.order[0];
   track.top = height + GAP + (track.hasHeading ? HEADING : 0);
   height = track.top + track.height;
-  for (const slice of track.rows.flat()) [first, last] = [Math.min(first, slice.start), Math.max(last, slice.end)];
+  for (const slice of track.rows.flat()) {
+    [first, last] = [Math.min(first, slice.start), Math.max(last, slice.end)];
+    processEnds[track.order[0]] = Math.max(processEnds[track.order[0]] ?? 0, slice.end);
+  }
 });
 height += GAP;
 first = Math.min(first, last);
@@ -112,8 +116,9 @@ function drawMemory(track) {
     level = point.origin;
     pen.lineTo(right - 1, yOf(level));
   }
-  pen.lineTo(GUTTER + width + 2, yOf(level));
-  pen.lineTo(GUTTER + width + 2, floor);
+  const [, end] = edges({ start: 0, end: processEnds[track.order[0]] });
+  pen.lineTo(end, yOf(level));
+  pen.lineTo(end, floor);
   [pen.fillStyle, pen.strokeStyle] = [theme("tint"), theme("accent")];
   pen.fill();
   pen.stroke();
@@ -191,6 +196,7 @@ function describe(slice) {
 function find({ offsetX: x, offsetY: y }) {
   const track = tracks.find((it) => x >= GUTTER && y >= it.top && y < it.top + it.height);
   if (track?.kind === "memory") {
+    if (timeAt(x) > processEnds[track.order[0]]) return [];
     const point = track.rows[0].findLast((it) => it.start <= timeAt(x));
     return [null, `${bytes(point?.origin ?? 0)} in buffers, images and shared memory`];
   }
