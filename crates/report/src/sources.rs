@@ -170,8 +170,12 @@ impl Source {
         if damage.is_truncated {
             problems.push("the file is truncated; only what is readable is shown".into());
         } else if damage.blocks > 0 {
+            let state = match self.recording.state() {
+                layout::Progress::RUNNING => "is damaged, or was still being written,",
+                _ => "is damaged",
+            };
             problems.push(format!(
-                "the file is damaged in {}; what is readable is shown, and may be wrong there",
+                "the file {state} in {}; what is readable is shown, and may be wrong there",
                 counted(damage.blocks, "place")
             ));
         }
