@@ -253,7 +253,7 @@ fn bad_flags_are_refused_before_the_program_starts() {
         (&["--trce"], "--trace"),
         (&["--record-limit", "lots"], "such as 512M"),
         (&["--output", "missing/trace"], "there is no folder"),
-        (&["--record", "."], "that is a folder"),
+        (&["--output", "."], "that is a folder"),
         (&["--output", "--trace"], "needs a value"),
         (&["--driver", "./missing.so"], "No such file"),
         (&["--sync"], "--sync"),

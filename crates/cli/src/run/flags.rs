@@ -59,11 +59,14 @@ fn checked(setting: &Declaration, value: &OsStr) -> Result<OsString, String> {
         let libraries: Result<Vec<_>, _> = libraries.0.iter().map(|it| library(it)).collect();
         return env::join_paths(libraries?).map_err(|error| error.to_string());
     }
-    if let Some(file) = parsed.output.or(parsed.record.and_then(named)) {
+    let record = parsed.record.and_then(named);
+    let recording = record.clone().filter(|path| !path.0.is_dir());
+    if let Some(file) = parsed.output.or(recording) {
         return file_to_write(file);
     }
     let folder = parsed.cache.or(parsed.dump).and_then(named);
     Ok(folder
+        .or(record)
         .or(parsed.replace)
         .map_or(value.into(), |folder| folder.0.into()))
 }
