@@ -218,6 +218,23 @@ fn operators_count_as_kernels_and_a_tensors_size_is_not_guessed() {
 }
 
 #[test]
+fn a_command_that_fails_on_the_device_is_an_error() {
+    let client = C::main(
+        r#"session s = open_platform(0);
+        cl_event gate = CREATE(clCreateUserEvent, s.context);
+        cl_mem buffer = CREATE(clCreateBuffer, s.context, 0, 4, NULL);
+        CHECK(clEnqueueFillBuffer(s.queue, buffer, "", 1, 0, 4, 1, &gate, NULL));
+        CHECK(clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES));
+        CHECK(clFinish(s.queue));"#,
+    );
+    let run = Run::new(client.program()).drivers([drivers::pocl()]);
+    let report = parsed(Take::of(run.env("CLSHIM_DEVICE_TIME", "1")).clshim("report"));
+    let errors = columns(&report["errors"], &["function", "on_device", "status_name"]);
+    assert_eq!(errors, [json!(["clEnqueueFillBuffer", true, "status -1"])]);
+    assert_eq!(report["devices"], json!([]));
+}
+
+#[test]
 fn a_crash_shows_the_last_calls_and_blames_no_leak() {
     let take = Take::on_mock(
         Mock::icd("Alpha").fault("clFinish", "crash"),
@@ -344,11 +361,9 @@ fn profile_reports_all_processes_and_leaves_nothing() {
 
 #[test]
 fn profile_keeps_a_named_recording_and_ignores_older_ones() {
-    let run = profile(
-        &["--record=r.%p", "--device-time=off"],
-        "$0 known; kill -TERM $$",
-    );
-    for _ in 0..2 {
+    let runs = ["--record=r.%p", "--record=.", "--record"]
+        .map(|flag| profile(&[flag, "--device-time=off"], "$0 known; kill -TERM $$"));
+    for run in runs.iter().chain(&runs) {
         let outcome = run.run();
         assert_eq!(outcome.status.signal(), Some(15));
         assert!(

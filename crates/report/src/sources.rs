@@ -256,6 +256,14 @@ impl Source {
         String::from_utf8_lossy(out.trim_ascii_end()).into_owned()
     }
 
+    /// PoCL ends any failed command with -1, which as a call's status means a missing device.
+    pub fn status_name(&self, status: i32, on_device: bool) -> String {
+        match status {
+            -1 if on_device => "status -1".into(),
+            _ => self.text(|text| text.status(status)),
+        }
+    }
+
     pub fn function_name(&self, function: u16) -> &str {
         let schema = self.recording.schema();
         schema.name(schema.function(function).name)

@@ -15,6 +15,10 @@ use fastrand::Rng;
 
 const SAMPLE: &[u8] = include_bytes!("data/known.clrec");
 
+fn header() -> Header {
+    bytemuck::pod_read_unaligned(&SAMPLE[..size_of::<Header>()])
+}
+
 fn sources(files: &[&[u8]]) -> Option<Sources> {
     let open = |bytes: &&[u8]| {
         Some((
@@ -40,6 +44,25 @@ fn the_report_reads_as_it_did() {
         String::from_utf8(text).unwrap(),
         fs::read_to_string(expected).unwrap()
     );
+}
+
+#[test]
+fn a_cut_loses_calls_but_leaves_none_unfinished() {
+    let mut lines = Vec::new();
+    for length in (header().offset_of(0) as usize..SAMPLE.len())
+        .filter(|at| SAMPLE[*at] != 0)
+        .take(400)
+    {
+        let (cut, mut text) = (sources(&[&SAMPLE[..length]]).unwrap(), Vec::new());
+        show::write(&cut, &Options::default(), &mut text).unwrap();
+        let text = String::from_utf8(text).unwrap();
+        assert!(
+            !text.contains("unfinished") && cut.warnings()[0].contains("truncated"),
+            "{text}"
+        );
+        lines.push(text.lines().count());
+    }
+    assert!(lines.is_sorted() && lines.last() > Some(&5), "{lines:?}");
 }
 
 /// Runs every command. Gives whether they said that something is wrong.
@@ -93,7 +116,7 @@ fn mutilate(random: &mut Rng, regions: &[Vec<usize>]) -> Vec<u8> {
 
 #[test]
 fn no_damage_makes_a_command_panic_or_print_a_control_character() {
-    let header: Header = bytemuck::pod_read_unaligned(&SAMPLE[..size_of::<Header>()]);
+    let header = header();
     let (tables, blocks) = (size_of::<Header>(), header.offset_of(0) as usize);
     // Most of a block is unused.
     let records = Vec::from_iter((blocks..SAMPLE.len() - 12).filter(|at| SAMPLE[*at] != 0));

@@ -187,6 +187,10 @@ impl Lane<'_> {
                     duration = later(self.time, body.unsigned()?)? - self.time;
                     exit = Some(tail(&body, rest));
                 }
+                // An exit that was cut off or garbled must not pass for a call that never returned.
+                if self.is_suspect {
+                    Decoder::new(schema, &self.bytes[exit.clone()?]).exit(function)?;
+                }
                 self.next = Some(Next::Call {
                     function,
                     inputs,

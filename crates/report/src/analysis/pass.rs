@@ -165,7 +165,7 @@ impl<'a> Pass<'a> {
                 .place((name.into(), status, on_device), || Error {
                     function: name.into(),
                     status,
-                    status_name: self.source.text(|text| text.status(status)),
+                    status_name: self.source.status_name(status, on_device),
                     on_device,
                     count: 0,
                     first: first(),

@@ -295,7 +295,7 @@ impl Painter<'_> {
             command.call_start,
         );
         if slice.failed {
-            let status = self.source.text(|text| text.status(command.status));
+            let status = self.source.status_name(command.status, true);
             slice.detail = self.timeline.text(status, TEXT_BYTES);
         }
         let track = self.track(Kind::Queue, command.queue.number);

@@ -28,6 +28,7 @@ const WRITTEN_AT_ONCE: usize = 1 << 18;
 const FUNCTION: u64 = 0;
 const LABEL: u64 = 1 << 32;
 const STATUS: u64 = 2 << 32;
+const DEVICE_STATUS: u64 = 3 << 32;
 
 pub fn write(sources: &Sources, out: &mut dyn Write, progress: Progress) -> io::Result<()> {
     let (mut trace, mut pids) = (Trace::default(), FxHashSet::default());
@@ -146,13 +147,13 @@ impl Exporter<'_> {
 
     /// Marks the event in the making, and adds an instant that is easy to find.
     #[cold]
-    fn error(&mut self, time: u64, function: u16, status: i32) {
-        let text = self.source.text(|text| text.status(status));
+    fn error(&mut self, time: u64, function: u16, status: i32, on_device: bool) {
+        let text = self.source.status_name(status, on_device);
         self.annotate("error", |out| out.text(annotation::STRING, &text));
         self.details.text(event::CATEGORY, "error");
         let name = self.sequence.intern(
             interned::EVENT_NAME,
-            STATUS | u64::from(status as u32),
+            [STATUS, DEVICE_STATUS][usize::from(on_device)] | u64::from(status as u32),
             || text,
         );
         let track = *self
@@ -197,7 +198,7 @@ impl Exporter<'_> {
         let has_command = self.meanings[usize::from(call.function)].enqueues
             && self.source.process().has(Process::DEVICE_TIME);
         if !succeeded {
-            self.error(call.start, call.function, exit.status);
+            self.error(call.start, call.function, exit.status, false);
         } else if has_command {
             self.details
                 .fixed(event::FLOW, self.flow(call.thread, call.start));
@@ -244,7 +245,7 @@ impl Exporter<'_> {
             self.flow(command.thread, command.call_start),
         );
         if command.status != 0 {
-            self.error(command.started, command.function, command.status);
+            self.error(command.started, command.function, command.status, true);
         }
         let times = [
             ("queued_ns", command.queued),

@@ -82,7 +82,7 @@ pub fn call(out: &mut Vec<u8>, source: &Source, call: &CallLine) -> serde_json::
     let end = exit_of(&schema, call).map(|exit| End {
         duration_ns: call.duration,
         status: exit.status,
-        status_name: source.text(|text| text.status(exit.status)),
+        status_name: source.status_name(exit.status, false),
         driver_status: Some(exit.driver_status).filter(|status| *status != exit.status),
         result: exit.result.map(|result| Json(source, result)),
         outputs: Json(source, exit.outputs),

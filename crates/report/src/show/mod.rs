@@ -34,7 +34,7 @@ pub(crate) fn command_line(source: &Source, command: &Command) -> String {
     let name = units::printable(&source.command_name(command.function, command.label));
     let outcome = match command.status {
         0 => source.text(|text| text.duration(command.ended - command.started)),
-        status => source.text(|text| text.status(status)),
+        status => source.status_name(status, true),
     };
     format!(
         "{line} {} {} {name}, enqueued at {} t{}  {outcome}",
