@@ -260,3 +260,14 @@ fn a_program_that_closes_its_descriptors_is_still_recorded_and_keeps_its_files()
         50_000
     );
 }
+
+#[test]
+fn the_programs_of_one_script_keep_a_recording_each_under_clshim_run() {
+    let run = Run::clshim()
+        .args(["run", "--record", FILE, "--", "sh", "-c", "$0 && $0"])
+        .arg(client(&finishes(2)).program())
+        .drivers([Mock::icd("Alpha").build()]);
+    let run = run.env("XDG_CACHE_HOME", clshim_testkit::paths::kept("links"));
+    run.succeed();
+    assert_eq!(finish_counts(&run), [2, 2]);
+}

@@ -3,6 +3,9 @@
 /// Abstract sockets, separated by `:`, on which each enclosing `clshim run` waits to hear of a first call.
 pub const LISTENERS: &str = "CLSHIM_INTERNAL_LISTENERS";
 
+/// When `clshim run` started, in nanoseconds since 1970. No recording written since then is replaced.
+pub const RUN_START: &str = "CLSHIM_INTERNAL_RUN_START";
+
 /// Set by `clshim doctor`: the library then reports its search for drivers on stderr, and leaves out the
 /// candidates that this lists, one on each line.
 pub const DOCTOR: &str = "CLSHIM_INTERNAL_DOCTOR";

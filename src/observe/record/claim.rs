@@ -9,7 +9,9 @@ use std::time::SystemTime;
 
 use clshim_format::recording::layout::{Header, MAGIC, Process, Progress};
 use clshim_settings::Place;
+use clshim_settings::internal::RUN_START;
 
+use crate::host::environment::variable;
 use crate::host::{folders, fork_count, say, settings};
 use crate::os::{self, HeldFile};
 
@@ -50,7 +52,8 @@ fn is_from_this_run(
     let is_relative = has_execed || was_orphaned || process.parent == id;
     let is_recent = progress.state != Progress::EXITED
         || wall_clock().saturating_sub(progress.latest) < CHILD_NANOSECONDS;
-    LOAD_TIME.load(Relaxed) <= progress.latest || (is_relative && is_recent)
+    let run_start = variable(RUN_START).and_then(|time| time.to_str()?.parse().ok());
+    run_start.unwrap_or(LOAD_TIME.load(Relaxed)) <= progress.latest || (is_relative && is_recent)
 }
 
 /// The file, locked and emptied, or why it is left alone.

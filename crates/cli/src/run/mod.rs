@@ -9,8 +9,10 @@ mod ways_in;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::process::{Command, ExitCode};
+use std::time::UNIX_EPOCH;
 
 use anyhow::Result;
+use clshim_settings::internal::RUN_START;
 
 use crate::{library, say};
 use first_call::FirstCall;
@@ -52,6 +54,7 @@ fn run(args: Args) -> Result<ExitCode> {
     let mut command = Command::new(program);
     command.args(&args.words[1..]);
     args.settings.apply(&mut command);
+    command.env(RUN_START, UNIX_EPOCH.elapsed()?.as_nanos().to_string());
     let profile = args.profile.then(|| Profile::prepare(&mut command));
     let profile = profile.transpose()?;
     ways_in::catch_all(&library::find()?, &mut command)?;
