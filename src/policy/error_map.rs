@@ -27,14 +27,7 @@ static RULES: OnceLock<Vec<Rule>> = OnceLock::new();
 
 fn start(watch: Watch) {
     if let Some(rules) = &settings().error_map {
-        let terms = rules::terms("CLSHIM_ERROR_MAP", rules, watch);
-        let mut rules = Vec::new();
-        for term in terms {
-            if let Some(rule) = parse(&term) {
-                rules.push(rule);
-            }
-        }
-        let _ = RULES.set(rules);
+        let _ = RULES.set(rules::parse_all("CLSHIM_ERROR_MAP", rules, watch, parse));
     }
 }
 

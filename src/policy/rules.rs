@@ -25,16 +25,18 @@ pub struct Term {
     watch: Watch,
 }
 
-pub fn terms(
+pub fn parse_all<Rule>(
     setting: &'static str,
     rules: &'static Rules,
     watch: Watch,
-) -> impl Iterator<Item = Term> {
-    rules.0.iter().map(move |text| Term {
+    parse: fn(&Term) -> Option<Rule>,
+) -> Vec<Rule> {
+    let terms = rules.0.iter().map(|text| Term {
         setting,
         text,
         watch,
-    })
+    });
+    terms.filter_map(|term| parse(&term)).collect()
 }
 
 /// The trimmed text before `mark`, and that after it if it is there.
