@@ -98,9 +98,9 @@ impl Function {
     }
 
     pub fn named(name: &[u8]) -> Option<Function> {
-        let place = BY_NAME.binary_search_by_key(&(name.len(), name), |function| {
-            let name = function.name().as_bytes();
-            (name.len(), name)
+        let place = BY_NAME.binary_search_by(|function| {
+            let length = SCHEMA.functions[function.index()].name.length();
+            (length.cmp(&name.len())).then_with(|| function.name().as_bytes().cmp(name))
         });
         BY_NAME.get(place.ok()?).copied()
     }

@@ -8,7 +8,7 @@ use super::Library;
 use super::library::is_own_code;
 use crate::abi::{Calls, Outcome, Queries, invoke};
 use crate::api::{Arguments, FUNCTION_COUNT, Function, SLOT_COUNT, address, cl, id};
-use crate::host::peek;
+use crate::host::{Once, peek};
 use crate::os;
 
 /// What a cl_khr_icd 2.0 driver has in place of `clGetPlatformIDs`. On 64-bit systems this is the
@@ -34,6 +34,7 @@ pub struct Driver {
     pub protocol: Protocol,
     /// Each function's address once it was looked for, or `ABSENT`.
     functions: Box<[AtomicUsize]>,
+    suffix: Once<Option<String>>,
 }
 
 const ABSENT: usize = 1;
@@ -66,7 +67,23 @@ impl Driver {
             library,
             protocol,
             functions,
+            suffix: Once::new(),
         }
+    }
+
+    /// Whether a function's name ends in this ICD's vendor suffix.
+    pub fn has_suffix_of(&self, name: &[u8]) -> bool {
+        let ask = || {
+            let platform = [self.icd()?.0];
+            let query = self.ask(
+                id::clGetPlatformInfo,
+                &platform,
+                cl::CL_PLATFORM_ICD_SUFFIX_KHR,
+            );
+            query.text()
+        };
+        let suffix = self.suffix.get_or_make(ask).and_then(Option::as_ref);
+        suffix.is_some_and(|suffix| name.ends_with(suffix.as_bytes()))
     }
 
     /// The platform's handle and table, for an ICD.

@@ -1,7 +1,6 @@
 //! The functions that a loader answers itself when its drivers are ICDs.
 
 use super::Route;
-use crate::abi::Queries;
 use crate::api::{Function, cl, id};
 use crate::discovery::{self, Driver};
 use crate::exports::entry;
@@ -120,31 +119,13 @@ fn own_function(name: &[u8], drivers: &[Driver]) -> Option<usize> {
         .then(|| entry::address(Route::Program, function) as usize)
 }
 
-/// The platform whose vendor suffix ends `name`.
-pub fn driver_by_suffix(name: &[u8]) -> Option<&'static Driver> {
-    drivers().iter().find(|driver| {
-        let suffix = |(platform, _)| {
-            driver
-                .ask(
-                    id::clGetPlatformInfo,
-                    &[platform],
-                    cl::CL_PLATFORM_ICD_SUFFIX_KHR,
-                )
-                .text()
-        };
-        driver
-            .icd()
-            .and_then(suffix)
-            .is_some_and(|suffix| name.ends_with(suffix.as_bytes()))
-    })
-}
-
 pub extern "system" fn clGetExtensionFunctionAddress(name: usize) -> usize {
     let Some(text) = peek::text(name, LONGEST_NAME) else {
         return 0;
     };
+    let vendor = || drivers().iter().find(|driver| driver.has_suffix_of(text));
     own_function(text, drivers())
-        .or_else(|| Some(driver_by_suffix(text)?.look_up(0, name)))
+        .or_else(|| Some(vendor()?.look_up(0, name)))
         .unwrap_or(0)
 }
 

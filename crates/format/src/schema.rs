@@ -8,6 +8,13 @@ use bytemuck::{Pod, Zeroable};
 #[repr(transparent)]
 pub struct Name(pub u32);
 
+impl Name {
+    #[inline]
+    pub const fn length(self) -> usize {
+        (self.0 & 0xff) as usize
+    }
+}
+
 /// What a value means. The numbers are part of the recording format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -200,7 +207,7 @@ impl<'a> Schema<'a> {
     #[inline]
     pub fn name(&self, name: Name) -> &'a str {
         let start = (name.0 >> 8) as usize;
-        let end = start + (name.0 & 0xff) as usize;
+        let end = start + name.length();
         self.text.get(start..end).unwrap_or_default()
     }
 
