@@ -12,7 +12,7 @@ use crate::host::peek;
 pub unsafe fn invoke(target: usize, args: Arguments) -> Outcome {
     // SAFETY: by this function's contract.
     unsafe {
-        match args.function.facts().returns_status {
+        match args.function().facts().returns_status {
             true => Outcome::new(call(target, args) as i32, Source::Driver),
             false => invoke_for_value(target, args),
         }
@@ -21,7 +21,7 @@ pub unsafe fn invoke(target: usize, args: Arguments) -> Outcome {
 
 #[inline(never)]
 unsafe fn invoke_for_value(target: usize, args: Arguments) -> Outcome {
-    let errcode = args.function.facts().errcode;
+    let errcode = args.function().facts().errcode;
     let theirs = args.raw(errcode.into()) as usize;
     let mut status = 0;
     // SAFETY: by `invoke`'s contract. Every such function takes any `errcode_ret`.
@@ -34,15 +34,11 @@ unsafe fn invoke_for_value(target: usize, args: Arguments) -> Outcome {
             false => call(target, args),
         }
     };
-    if SCHEMA.function(args.function.0).result.class == Class::VOID {
+    if SCHEMA.function(args.function().number()).result.class == Class::VOID {
         value = 0;
     }
     let status = peek::read(theirs).unwrap_or(status);
-    Outcome {
-        value: value as usize,
-        status,
-        source: Source::Driver,
-    }
+    Outcome::new(status, Source::Driver).with_value(value as usize)
 }
 
 #[cfg(passes_words)]

@@ -106,7 +106,7 @@ impl Query<'_> {
         } else {
             address_mut(buffer)
         };
-        fetch(self.driver, self.function, &leading, (buffer.len(), start)).map_err(|it| it.status)
+        fetch(self.driver, self.function, &leading, (buffer.len(), start)).map_err(|it| it.status())
     }
 
     pub fn value<T: Pod>(&self) -> Option<T> {

@@ -1,32 +1,48 @@
 //! The arguments of one call, whatever its function.
 
+use std::marker::PhantomData;
+
 use clshim_format::schema::Parameter;
 
-use super::{Function, MOST_PARAMETERS};
+use super::{ARITIES, Function, MOST_PARAMETERS};
 
-/// `args::clFinish::of(arguments)` gives them names and types.
+/// `args::clFinish::of(arguments)` gives them names and types. It is two words, so that it is passed
+/// in registers.
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
-    pub function: Function,
-    /// The upper half of a 32-bit argument is whatever the caller's register held.
-    words: &'a [u64],
+    function: Function,
+    /// A word for each of the function's parameters.
+    words: *const u64,
+    lifetime: PhantomData<&'a [u64]>,
 }
 
 impl<'a> Arguments<'a> {
+    /// Words past the function's last parameter are ignored.
     #[inline(always)]
     pub fn new(function: Function, words: &'a [u64]) -> Self {
-        Arguments { function, words }
+        Arguments {
+            function,
+            words: words[..ARITIES[function.index()].into()].as_ptr(),
+            lifetime: PhantomData,
+        }
     }
 
     #[inline(always)]
+    pub fn function(self) -> Function {
+        self.function
+    }
+
+    /// The upper half of a 32-bit argument is whatever the caller's register held.
+    #[inline(always)]
     pub fn words(self) -> &'a [u64] {
-        self.words
+        // SAFETY: `new` took a slice of this length.
+        unsafe { std::slice::from_raw_parts(self.words, ARITIES[self.function.index()].into()) }
     }
 
     /// For a caller that casts it to the parameter's type. 0 if there is no such parameter.
     #[inline(always)]
     pub fn raw(self, index: usize) -> u64 {
-        self.words.get(index).copied().unwrap_or(0)
+        self.words().get(index).copied().unwrap_or(0)
     }
 
     /// The argument, zero-extended. 0 if there is no such parameter.
@@ -49,7 +65,7 @@ impl<'a> Arguments<'a> {
     #[inline(never)]
     pub fn changed(self, changes: &[(usize, u64)]) -> [u64; MOST_PARAMETERS] {
         let mut copy = [0; MOST_PARAMETERS];
-        copy[..self.words.len()].copy_from_slice(self.words);
+        copy[..self.words().len()].copy_from_slice(self.words());
         for &(index, value) in changes {
             copy[index] = value;
         }
@@ -59,10 +75,7 @@ impl<'a> Arguments<'a> {
     /// Runs `then` on a changed copy.
     #[inline(always)]
     pub fn with<R>(self, changes: &[(usize, u64)], then: impl FnOnce(Arguments) -> R) -> R {
-        then(Arguments::new(
-            self.function,
-            &self.changed(changes)[..self.words.len()],
-        ))
+        then(Arguments::new(self.function, &self.changed(changes)))
     }
 }
 

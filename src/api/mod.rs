@@ -27,7 +27,7 @@ mod generated {
 
 /// A function of the manifest. Its constants are in [`id`].
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Function(pub u16);
+pub struct Function(u16);
 
 /// A kind of object. Its constants are in [`kind`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +107,20 @@ impl Function {
 
     #[inline(always)]
     pub const fn index(self) -> usize {
+        // SAFETY: only this module makes functions, and all are in range.
+        unsafe { std::hint::assert_unchecked((self.0 as usize) < FUNCTION_COUNT) };
         self.0 as usize
+    }
+
+    #[inline(always)]
+    pub const fn number(self) -> u16 {
+        self.0
+    }
+
+    /// The inverse of [`number`](Self::number).
+    #[inline(always)]
+    pub fn numbered(number: u16) -> Function {
+        Function(number.min(FUNCTION_COUNT as u16 - 1))
     }
 
     pub fn name(self) -> &'static str {

@@ -155,7 +155,7 @@ impl<'a> Call<'a> {
     /// The new arguments are fit to be passed to the function.
     #[inline(always)]
     pub unsafe fn with_words(&self, words: &'a [u64]) -> Call<'a> {
-        let args = Arguments::new(self.args.function, &words[..self.args.words().len()]);
+        let args = Arguments::new(self.args.function(), words);
         Call { args, ..*self }
     }
 }

@@ -190,7 +190,7 @@ impl Driver {
             .ask(id::clGetPlatformInfo, &[platform], cl::CL_PLATFORM_VERSION)
             .version();
         let is_promised = |index: &usize| {
-            (1..=version.unwrap_or(10)).contains(&Function(*index as u16).facts().since)
+            (1..=version.unwrap_or(10)).contains(&Function::numbered(*index as u16).facts().since)
         };
         let promised = (0..SLOT_COUNT).rfind(is_promised).unwrap_or(0);
         (promised + 1..=function.index()).all(|index| {
@@ -234,7 +234,7 @@ impl Driver {
 impl Calls for Driver {
     unsafe fn call(&self, args: Arguments) -> Outcome {
         // SAFETY: it is that function; the caller vouches for the arguments.
-        self.function(args.function)
+        self.function(args.function())
             .map_or(Outcome::MISSING, |target| unsafe { invoke(target, args) })
     }
 }

@@ -32,10 +32,10 @@ impl IcdEntry {
 
 impl Calls for IcdEntry {
     unsafe fn call(&self, args: Arguments) -> Outcome {
-        let function = if args.function == id::clGetPlatformIDs {
+        let function = if args.function() == id::clGetPlatformIDs {
             id::clIcdGetPlatformIDsKHR
         } else {
-            args.function
+            args.function()
         };
         // SAFETY: both list platforms in the same way; the caller vouches for the arguments.
         self.function(function)
@@ -64,8 +64,8 @@ fn platforms_of(driver: &impl Queries) -> Result<Vec<usize>, Refusal> {
     let status = match driver.platforms() {
         Ok(platforms) if !platforms.is_empty() => return Ok(platforms),
         Ok(_) => cl::CL_PLATFORM_NOT_FOUND_KHR,
-        Err(outcome) if outcome.source == Source::Missing => return Err(Refusal::OtherKind),
-        Err(outcome) => outcome.status,
+        Err(outcome) if outcome.source() == Source::Missing => return Err(Refusal::OtherKind),
+        Err(outcome) => outcome.status(),
     };
     let hint = match status {
         cl::CL_INVALID_VALUE | cl::CL_OUT_OF_HOST_MEMORY => {

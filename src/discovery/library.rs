@@ -93,7 +93,7 @@ pub fn is_own_code(address: usize) -> bool {
 /// Calls the library's own exports.
 impl Calls for Library {
     unsafe fn call(&self, args: Arguments) -> Outcome {
-        let target = self.symbol(args.function.name());
+        let target = self.symbol(args.function().name());
         // SAFETY: an export of that name is that function; the caller vouches for the arguments.
         target.map_or(Outcome::MISSING, |target| unsafe { invoke(target, args) })
     }

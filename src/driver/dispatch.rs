@@ -30,8 +30,8 @@ pub unsafe fn call(args: Arguments) -> Outcome {
 /// The handle that picks the driver, or 0.
 #[inline]
 pub fn handle_of(args: Arguments) -> usize {
-    let index = args.function.facts().dispatch.into();
-    match args.function.parameter(index) {
+    let index = args.function().facts().dispatch.into();
+    match args.function().parameter(index) {
         Some(list) if list.access == Access::ARRAY => {
             peek::items(args.raw(index) as usize, args.length_of(list) as usize)
                 .next()
@@ -51,8 +51,8 @@ pub fn platform_property(properties: usize) -> Option<usize> {
 
 /// What the specification gives when there is no handle to dispatch on.
 fn invalid_handle_code(args: Arguments) -> i32 {
-    let facts = args.function.facts();
-    match args.function.parameter(facts.dispatch.into()) {
+    let facts = args.function().facts();
+    match args.function().parameter(facts.dispatch.into()) {
         Some(list)
             if list.access == Access::ARRAY
                 && (args.length_of(list) == 0 || args.raw(facts.dispatch.into()) == 0) =>
@@ -66,7 +66,7 @@ fn invalid_handle_code(args: Arguments) -> i32 {
 }
 
 unsafe fn without_driver(args: Arguments) -> Outcome {
-    if args.function != id::clGetPlatformIDs {
+    if args.function() != id::clGetPlatformIDs {
         return Outcome::new(invalid_handle_code(args), Source::NoDriver);
     }
     let call = args::clGetPlatformIDs::of(args);
@@ -81,16 +81,16 @@ unsafe fn without_driver(args: Arguments) -> Outcome {
 unsafe fn call_starting_driver(args: Arguments) -> Outcome {
     thread_local!(static SERVING: Cell<Option<Function>> = const { Cell::new(None) });
     thread_local!(static DEPTH: Cell<u8> = const { Cell::new(0) });
-    let exported = || discovery::library_being_started()?.symbol(args.function.name());
-    let target = exported().or_else(|| slot_of(dispatch_table(handle_of(args))?, args.function));
-    let is_loop = SERVING.get() == Some(args.function) || DEPTH.get() > 8;
+    let exported = || discovery::library_being_started()?.symbol(args.function().name());
+    let target = exported().or_else(|| slot_of(dispatch_table(handle_of(args))?, args.function()));
+    let is_loop = SERVING.get() == Some(args.function()) || DEPTH.get() > 8;
     // SAFETY: the target is that function, and the caller vouches for the arguments.
     unsafe {
         let Some(target) = target.filter(|_| !is_loop) else {
             return without_driver(args);
         };
         let outer = (
-            SERVING.replace(Some(args.function)),
+            SERVING.replace(Some(args.function())),
             DEPTH.replace(DEPTH.get() + 1),
         );
         let outcome = invoke(target, args);
@@ -121,7 +121,7 @@ impl Found {
 }
 
 unsafe fn call_icd(found: &Found, args: Arguments) -> Outcome {
-    let (function, facts) = (args.function, args.function.facts());
+    let (function, facts) = (args.function(), args.function().facts());
     let picking = function.parameter(facts.dispatch.into());
     let handle = match facts
         .dispatches_on_properties
@@ -159,7 +159,7 @@ unsafe fn call_icd(found: &Found, args: Arguments) -> Outcome {
             _ if !function.has_slot() => {
                 let mut outcomes = found.drivers.iter().map(|driver| driver.call(args));
                 outcomes
-                    .find(|outcome| outcome.source != Source::Missing)
+                    .find(|outcome| outcome.source() != Source::Missing)
                     .unwrap_or(Outcome::MISSING)
             }
             (None, Some(table)) => equivalents::call(&|function| slot_of(table, function), args),

@@ -15,7 +15,7 @@ impl Calls for Own<'_> {
     #[inline(never)]
     unsafe fn call(&self, args: Arguments) -> Outcome {
         // SAFETY: it is that function; the caller vouches for the arguments.
-        self.0(args.function).map_or(Outcome::MISSING, |target| unsafe { invoke(target, args) })
+        self.0(args.function()).map_or(Outcome::MISSING, |target| unsafe { invoke(target, args) })
     }
 }
 
@@ -66,7 +66,7 @@ impl Own<'_> {
     }
 
     unsafe fn create(&self, args: Arguments) -> Outcome {
-        match args.function {
+        match args.function() {
             id::clCreateCommandQueueWithProperties if self.has(id::clCreateCommandQueue) => {
                 let call = args::clCreateCommandQueueWithProperties::of(args);
                 match only_properties(call.properties, [CL_QUEUE_PROPERTIES])
@@ -148,7 +148,7 @@ impl Own<'_> {
 
     unsafe fn create_image(&self, args: Arguments) -> Outcome {
         let (context, flags) = (args.raw(0) as usize, args.raw(1));
-        match args.function {
+        match args.function() {
             id::clCreateImageWithProperties => {
                 let call = args::clCreateImageWithProperties::of(args);
                 match only_properties(call.properties, []) {
@@ -211,7 +211,7 @@ impl Own<'_> {
                     GL_TEXTURE_3D => id::clCreateFromGLTexture3D,
                     _ => id::clCreateFromGLTexture2D,
                 };
-                let other = if args.function == id::clCreateFromGLTexture {
+                let other = if args.function() == id::clCreateFromGLTexture {
                     older
                 } else {
                     id::clCreateFromGLTexture
@@ -264,7 +264,7 @@ impl Own<'_> {
 
     unsafe fn other(&self, args: Arguments) -> Outcome {
         let queue = args.raw(0) as usize;
-        match args.function {
+        match args.function() {
             id::clEnqueueMarkerWithWaitList | id::clEnqueueBarrierWithWaitList => {
                 self.wait_the_old_way(args)
             }
@@ -306,7 +306,7 @@ impl Own<'_> {
     unsafe fn wait_the_old_way(&self, args: Arguments) -> Outcome {
         let call = args::clEnqueueMarkerWithWaitList::of(args);
         let (queue, count) = (call.command_queue, call.num_events_in_wait_list);
-        let is_barrier = args.function == id::clEnqueueBarrierWithWaitList;
+        let is_barrier = args.function() == id::clEnqueueBarrierWithWaitList;
         let is_out_of_order = || {
             let flags = self
                 .ask(id::clGetCommandQueueInfo, &[queue], CL_QUEUE_PROPERTIES)
@@ -341,11 +341,8 @@ impl Own<'_> {
 }
 
 fn recode(outcome: Outcome, from: i32, to: i32) -> Outcome {
-    if outcome.status == from {
-        Outcome {
-            status: to,
-            ..outcome
-        }
+    if outcome.status() == from {
+        outcome.with_status(to)
     } else {
         outcome
     }

@@ -88,7 +88,7 @@ impl Route {
     unsafe fn call_the_long_way(self, args: Arguments) -> Outcome {
         // SAFETY: the caller vouches for the arguments.
         unsafe {
-            match clml::serves(self, args.function) {
+            match clml::serves(self, args.function()) {
                 true => clml::call(self, args),
                 false => self.reach(args),
             }
@@ -106,9 +106,9 @@ impl Route {
         };
         let target = provided.or_else(|| match self {
             Route::Drivers => None,
-            Route::Host => layers::host_target(args.function),
-            _ if is_pointer && discovery::found().is_none() => layers::host_target(args.function),
-            _ => layers::top_target(args.function),
+            Route::Host => layers::host_target(args.function()),
+            _ if is_pointer && discovery::found().is_none() => layers::host_target(args.function()),
+            _ => layers::top_target(args.function()),
         });
         // SAFETY: the caller vouches for the arguments, and each target is that function.
         unsafe {

@@ -54,7 +54,7 @@ pub fn stand_in(function: Function, platform: usize, target: usize) -> usize {
 
 /// The pointer of the platform that owns the call's handle, or else the one looked up last.
 pub fn target(args: Arguments) -> Option<usize> {
-    let mut provider = providers(args.function).next()?;
+    let mut provider = providers(args.function()).next()?;
     if provider.next.get().is_some() {
         let handle = dispatch::handle_of(args);
         let tracked = objects::find(handle)
@@ -64,11 +64,12 @@ pub fn target(args: Arguments) -> Option<usize> {
             let found = discovery::found().filter(|found| found.full_library().is_none())?;
             Some(found.driver_of(handle)?.icd()?.0)
         });
-        let of = |platform| providers(args.function).find(|provider| provider.platform == platform);
+        let of =
+            |platform| providers(args.function()).find(|provider| provider.platform == platform);
         provider = platform
             .and_then(of)
             .or_else(|| of(0))
-            .or_else(|| providers(args.function).last())?;
+            .or_else(|| providers(args.function()).last())?;
     }
     Some(provider.target.load(Acquire))
 }

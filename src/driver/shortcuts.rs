@@ -25,11 +25,11 @@ const BY_TABLE: usize = 1;
 #[inline(always)]
 pub fn target(args: Arguments) -> Option<usize> {
     let first = args.raw(0) as usize;
-    match TARGETS[args.function.index()].load(Relaxed) {
+    match TARGETS[args.function().index()].load(Relaxed) {
         0 => None,
         _ if first == 0 => None,
         // SAFETY: every driver has this slot, and a bad handle is as fatal as in any loader.
-        BY_TABLE => Some(unsafe { routed::slot(first, args.function) }),
+        BY_TABLE => Some(unsafe { routed::slot(first, args.function()) }),
         address => Some(address),
     }
 }

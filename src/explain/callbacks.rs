@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use super::failure::{Failure, held};
 use super::{build_logs, history, report};
 use crate::abi::{Calls, Outcome, Source};
-use crate::api::{Arguments, Function, address, args, cl, id, kind};
+use crate::api::{Arguments, Function, MOST_PARAMETERS, address, args, cl, id, kind};
 use crate::call::{Call, Stage, Watch};
 use crate::driver::Route;
 use crate::host::{Arena, Lock, caller, peek, settings};
@@ -83,11 +83,11 @@ fn listener_at(index: usize) -> (usize, usize) {
 }
 
 fn run(call: &Call) -> Outcome {
-    let (args, facts) = (call.args, call.args.function.facts());
+    let (args, facts) = (call.args, call.args.function().facts());
     // The callback and its data come last, but for `errcode_ret`.
     let index = args.words().len() - if facts.returns_status { 2 } else { 3 };
     let (callback, data) = (args.raw(index), args.raw(index + 1));
-    let is_build = is_build(args.function);
+    let is_build = is_build(args.function());
     // A callback would make a build asynchronous. Data without one is the program's mistake.
     if callback == 0 && (is_build || data != 0) {
         return call.proceed();
@@ -158,7 +158,7 @@ fn add_build(args: Arguments, route: Route, listener: usize, frame: usize, calle
     let failure = Failure::new(args, route, Outcome::MISSING);
     let build = Build {
         listener,
-        function: args.function,
+        function: args.function(),
         route,
         frame,
         findings: None,
@@ -230,7 +230,7 @@ fn ended(function: Function, route: Route) -> Failure<'static> {
         _ => cl::CL_LINK_PROGRAM_FAILURE,
     };
     Failure::new(
-        Arguments::new(function, &[]),
+        Arguments::new(function, &[0; MOST_PARAMETERS]),
         route,
         Outcome::new(status, Source::Driver),
     )

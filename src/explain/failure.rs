@@ -41,8 +41,8 @@ impl<'a> Failure<'a> {
         Failure {
             args,
             route,
-            source: outcome.source,
-            status: outcome.status,
+            source: outcome.source(),
+            status: outcome.status(),
             returned: outcome.value as u64,
             from_callback: &[],
             has_cause: Cell::new(false),
@@ -64,7 +64,7 @@ impl<'a> Failure<'a> {
     }
 
     pub fn function(&self) -> Function {
-        self.args.function
+        self.args.function()
     }
 
     /// Whether the function's name has this part.

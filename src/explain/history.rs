@@ -125,7 +125,7 @@ fn claim(handle: u64) -> Option<&'static Queue> {
 /// The flags of a call that creates a queue.
 #[inline(never)]
 pub fn queue_flags(args: Arguments) -> u64 {
-    if args.function == id::clCreateCommandQueue {
+    if args.function() == id::clCreateCommandQueue {
         return args.raw(2);
     }
     let mut properties = peek::properties::<u64>(args.raw(2) as usize);

@@ -16,7 +16,7 @@ use crate::os;
 /// The code before `CLSHIM_ERROR_MAP`.
 #[inline(always)]
 pub fn driver_status(call: &Call, outcome: Outcome) -> i32 {
-    call.frame.driver_status.get().unwrap_or(outcome.status)
+    call.frame.driver_status.get().unwrap_or(outcome.status())
 }
 
 /// Reports a call that failed, or a build whose callback has already told of a failure.
@@ -27,9 +27,9 @@ pub fn examine(call: &Call, outcome: Outcome, is_accepted: bool) {
         return;
     }
     let status = driver_status(call, outcome);
-    let mut failure = Failure::new(call.args, call.frame.route, Outcome { status, ..outcome });
+    let mut failure = Failure::new(call.args, call.frame.route, outcome.with_status(status));
     failure.from_callback = &from_callback;
-    match outcome.source {
+    match outcome.source() {
         Source::Injected => failure.state("CLSHIM_FAIL injected this failure"),
         Source::Checked => failure.state("CLSHIM_CHECK refused this call"),
         _ => {
@@ -40,10 +40,10 @@ pub fn examine(call: &Call, outcome: Outcome, is_accepted: bool) {
             }
         }
     }
-    if status != outcome.status {
+    if status != outcome.status() {
         failure.note(
             "CLSHIM_ERROR_MAP gave the program {:status}",
-            &[outcome.status as u64],
+            &[outcome.status() as u64],
         );
     }
     print_call(call, &failure);

@@ -76,12 +76,12 @@ pub type Awaited = Option<(&'static Queue, u64)>;
 /// The epoch ends before the call: what other threads enqueue meanwhile may not be waited for.
 #[inline(always)]
 pub fn before(args: Arguments) -> Awaited {
-    let blocking = if args.function == id::clEnqueueSVMMap {
+    let blocking = if args.function() == id::clEnqueueSVMMap {
         1
     } else {
         2
     };
-    let queue = match role(args.function) {
+    let queue = match role(args.function()) {
         READS if args.raw(blocking) as u32 != 0 => {
             history::queue(args.raw(0)).filter(|queue| queue.is_in_order())
         }
@@ -93,8 +93,8 @@ pub fn before(args: Arguments) -> Awaited {
 
 /// Notes a call that the driver accepted. It can't panic, and leaves `errno` alone.
 #[inline(never)]
-pub fn was_accepted(function: Function, words: &[u64], awaited: Awaited) {
-    match (role(function), words, awaited) {
+pub fn was_accepted(args: Arguments, awaited: Awaited) {
+    match (role(args.function()), args.words(), awaited) {
         (SETS_ARGUMENT, &[kernel, index, ..], _) => history::argument_was_set(kernel, index as u32),
         (LAUNCHES, &[queue, kernel, ..], _) => history::was_launched(queue, kernel),
         (.., Some((queue, epoch))) => queue.was_sound_through(epoch),
@@ -103,16 +103,16 @@ pub fn was_accepted(function: Function, words: &[u64], awaited: Awaited) {
 }
 
 pub fn run(call: &Call) -> Outcome {
-    let (args, role) = (call.args, role(call.args.function));
+    let (args, role) = (call.args, role(call.args.function()));
     let awaited = before(args);
     let outcome = call.proceed();
     let is_accepted = report::driver_status(call, outcome) == cl::CL_SUCCESS
-        && (outcome.value != 0 || args.function != id::clSVMAlloc);
-    if !is_accepted || role == UNUSUAL && callbacks::is_build(args.function) {
+        && (outcome.value != 0 || args.function() != id::clSVMAlloc);
+    if !is_accepted || role == UNUSUAL && callbacks::is_build(args.function()) {
         report::examine(call, outcome, is_accepted);
         return outcome;
     }
-    was_accepted(args.function, args.words(), awaited);
+    was_accepted(args, awaited);
     match role {
         ENQUEUES..=READS => was_enqueued(call),
         UNUSUAL => note_unusual(call, outcome.value as u64),
@@ -124,7 +124,7 @@ pub fn run(call: &Call) -> Outcome {
 fn was_enqueued(call: &Call) {
     let (args, queue) = (call.args, call.args.raw(0));
     let event = args
-        .function
+        .function()
         .enqueue()
         .map_or(0, |enqueue| enqueue.event_of(args));
     if event != 0 {
@@ -141,7 +141,7 @@ fn was_enqueued(call: &Call) {
 #[inline(never)]
 fn note_unusual(call: &Call, made: u64) {
     let args = call.args;
-    match args.function {
+    match args.function() {
         id::clWaitForEvents => {
             for event in peek::items::<usize>(args.raw(1) as usize, args.raw(0) as u32 as usize) {
                 match history::origin(event as u64) {

@@ -23,10 +23,10 @@ pub fn may_suit(function: Function) -> bool {
 /// # Safety
 /// As for [`pipeline::enter`].
 #[inline(never)]
-pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
-    let args = || Arguments::new(function, words);
+pub unsafe fn enter(route: u8, args: Arguments, caller: usize) -> u64 {
+    let function = args.function();
     let needs_no_other_stage = match function.enqueue() {
-        Some(enqueue) => enqueue.event_of(args()) == 0,
+        Some(enqueue) => enqueue.event_of(args) == 0,
         None => gates::state(function) == ONLY_EXPLAINED,
     };
     let suits = Route::numbered(route) == Route::Program
@@ -34,14 +34,14 @@ pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize)
         && explain::is_simple(function);
     // SAFETY: the target is that function, and these are the program's arguments.
     unsafe {
-        let Some(target) = suits.then(|| driver::shortcut(args())).flatten() else {
-            return pipeline::run_stages(route, function, words, caller);
+        let Some(target) = suits.then(|| driver::shortcut(args)).flatten() else {
+            return pipeline::run_stages(route, args, caller);
         };
-        let awaited = explain::before(args());
-        let status = invoke(target, args()).status;
+        let awaited = explain::before(args);
+        let status = invoke(target, args).status();
         match status {
-            cl::CL_SUCCESS => explain::was_accepted(function, words, awaited),
-            _ => report(args(), caller, status),
+            cl::CL_SUCCESS => explain::was_accepted(args, awaited),
+            _ => report(args, caller, status),
         }
         status as u64
     }

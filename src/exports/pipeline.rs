@@ -15,11 +15,12 @@ use crate::host::say;
 /// `words` are the arguments with which the program called `function`.
 #[inline(never)]
 pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
+    let args = Arguments::new(function, words);
     // SAFETY: by this function's contract.
     unsafe {
         match explained::may_suit(function) {
-            true => explained::enter(route, function, words, caller),
-            false => run_stages(route, function, words, caller),
+            true => explained::enter(route, args, caller),
+            false => run_stages(route, args, caller),
         }
     }
 }
@@ -27,10 +28,8 @@ pub unsafe fn enter(route: u8, function: Function, words: &[u64], caller: usize)
 /// # Safety
 /// As for [`enter`].
 #[inline(never)]
-pub unsafe fn run_stages(route: u8, function: Function, words: &[u64], caller: usize) -> u64 {
-    let route = Route::numbered(route);
-    // Made anew for each use: copying it would stall on the stores that have just built it.
-    let args = || Arguments::new(function, words);
+pub unsafe fn run_stages(route: u8, args: Arguments, caller: usize) -> u64 {
+    let (route, function) = (Route::numbered(route), args.function());
     let frame = Frame::new(route, caller, STAGES);
     // SAFETY: by this function's contract.
     unsafe {
@@ -40,15 +39,15 @@ pub unsafe fn run_stages(route: u8, function: Function, words: &[u64], caller: u
                 state = prepare(route, function, caller);
             }
             if let Some(enqueue) = function.enqueue()
-                && enqueue.event_of(args()) == 0
+                && enqueue.event_of(args) == 0
             {
                 state &= !stages::NEEDING_EVENT;
             }
-            Call::new(args(), &frame, state & !SETTLED).proceed()
+            Call::new(args, &frame, state & !SETTLED).proceed()
         }));
         let returned = outcome
-            .unwrap_or_else(|_| recover(args(), &frame))
-            .deliver(args());
+            .unwrap_or_else(|_| recover(args, &frame))
+            .deliver(args);
         frame.restore_error_number();
         returned
     }
@@ -75,7 +74,7 @@ pub unsafe fn recover(args: Arguments, frame: &Frame) -> Outcome {
         Function::all().for_each(|function| gates::watch(function, !SETTLED, false));
         say!(
             "internal error in {}; all features are now off",
-            args.function.name()
+            args.function().name()
         );
         // SAFETY: these are the program's arguments.
         frame

@@ -104,7 +104,7 @@ impl Object {
 
     /// The function that created it, if the shim saw that.
     pub fn made_by(&self) -> Function {
-        Function(self.made_by.load(Relaxed))
+        Function::numbered(self.made_by.load(Relaxed))
     }
 
     /// Makes the entry describe a new object.
@@ -113,7 +113,7 @@ impl Object {
         self.number.store(0, Relaxed);
         self.label.store(0, Relaxed);
         self.note.store(0, Relaxed);
-        self.made_by.store(made_by.0, Relaxed);
+        self.made_by.store(made_by.number(), Relaxed);
         self.platform.store(platform, Relaxed);
         self.set_standing(standing);
         // An event is numbered when it is first shown, or threads that enqueue would share a counter.
@@ -167,7 +167,7 @@ pub fn meet(handle: usize, kind: Kind, platform: usize, standing: Standing) -> &
     if object.kind() != kind {
         let is_free = life::references(before) == 0;
         let standing = if is_free { standing } else { Standing::UNKNOWN };
-        object.renew(kind, platform, standing, Function(0));
+        object.renew(kind, platform, standing, Function::numbered(0));
         object.set_parent(None, before);
     } else if before == 0 {
         object.parent().inspect(|parent| parent.hold());

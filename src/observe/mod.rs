@@ -90,9 +90,9 @@ fn start(watch: Watch) {
 
 fn run(call: &Call) -> Outcome {
     THREADS.with(|thread| {
-        let function = call.args.function;
+        let function = call.args.function();
         let lane = thread.take_lane();
-        let (start, inputs) = lane.writer.entry(thread.now(), function.0, |out| {
+        let (start, inputs) = lane.writer.entry(thread.now(), function.number(), |out| {
             out.locally(|out| capture::inputs(out, call.args))
         });
         call.frame.began.set(start);
@@ -102,7 +102,7 @@ fn run(call: &Call) -> Outcome {
             if lane.fork_count != fork_count() {
                 return;
             }
-            let driver_status = call.frame.driver_status.get().unwrap_or(outcome.status);
+            let driver_status = call.frame.driver_status.get().unwrap_or(outcome.status());
             let exit = lane.writer.exit(duration, |out| {
                 capture::exit(out, args, outcome, driver_status)
             });
@@ -111,7 +111,7 @@ fn run(call: &Call) -> Outcome {
                 let line = CallLine {
                     process: None,
                     thread: thread.number,
-                    function: function.0,
+                    function: function.number(),
                     start,
                     duration,
                     inputs: &lane.writer.bytes()[inputs],

@@ -23,6 +23,6 @@ pub fn call_text(args: Arguments) -> String {
         let mut scratch = Box::new([0; RECORD_CAPACITY]);
         let mut inputs = Encoder::new(&mut scratch);
         capture::inputs(&mut inputs, args);
-        renderer.call(args.function.0, inputs.finish(), true);
+        renderer.call(args.function().number(), inputs.finish(), true);
     })
 }

@@ -51,7 +51,7 @@ fn start(watch: Watch) {
 }
 
 fn run(call: &Call) -> Outcome {
-    let function = call.args.function;
+    let function = call.args.function();
     let found = FUNCTIONS.iter().find(|(other, _)| *other == function);
     let Some(&(_, index)) = found.filter(|(_, index)| call.args.raw(*index) != 0) else {
         return call.proceed();

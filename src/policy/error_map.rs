@@ -57,10 +57,10 @@ fn parse(term: &Term) -> Option<Rule> {
 fn run(call: &Call) -> Outcome {
     let mut outcome = call.proceed();
     if !outcome.is_ok() {
-        let status = mapped(call.args.function, outcome.status);
-        if status != outcome.status {
-            call.frame.driver_status.set(Some(outcome.status));
-            outcome.status = status;
+        let status = mapped(call.args.function(), outcome.status());
+        if status != outcome.status() {
+            call.frame.driver_status.set(Some(outcome.status()));
+            outcome = outcome.with_status(status);
         }
     }
     outcome

@@ -41,7 +41,7 @@ fn parse(term: &Term) -> Option<Rule> {
         return None;
     };
     let returns_something =
-        |function: Function| SCHEMA.function(function.0).result.class != Class::VOID;
+        |function: Function| SCHEMA.function(function.number()).result.class != Class::VOID;
     Some(Rule {
         first,
         last: onwards.map_or(first, |_| u64::MAX),
@@ -54,7 +54,7 @@ fn parse(term: &Term) -> Option<Rule> {
 fn run(call: &Call) -> Outcome {
     let mut injected = None;
     for rule in RULES.get().map_or(&[][..], |rules| rules) {
-        if rule.functions.has(call.args.function) {
+        if rule.functions.has(call.args.function()) {
             let number = rule.calls.fetch_add(1, Relaxed) + 1;
             let is_due = rule.first <= number && number <= rule.last;
             injected = injected.or(is_due.then_some(rule.status));

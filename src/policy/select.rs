@@ -193,7 +193,7 @@ fn warn_if_no_device_matches(route: Route) {
 
 fn run(call: &Call) -> Outcome {
     let route = call.frame.route;
-    if call.args.function == id::clGetPlatformIDs {
+    if call.args.function() == id::clGetPlatformIDs {
         let asked = args::clGetPlatformIDs::of(call.args);
         let shown = shown_platforms(route).into_iter();
         // SAFETY: these are the program's outputs.
@@ -208,7 +208,7 @@ fn run(call: &Call) -> Outcome {
         };
         return Outcome::new(status, Source::Shim);
     }
-    let named = match call.args.function {
+    let named = match call.args.function() {
         id::clCreateContextFromType => platform_property(call.args.raw(0) as usize),
         _ => Some(call.args.raw(0) as usize).filter(|platform| *platform != 0),
     };
@@ -222,7 +222,7 @@ fn run(call: &Call) -> Outcome {
     let Some(platform) = named.or_else(default) else {
         return Outcome::new(CL_INVALID_PLATFORM, Source::Shim);
     };
-    match call.args.function {
+    match call.args.function() {
         id::clCreateContextFromType if named.is_some() && settings().device.is_none() => {
             call.proceed()
         }
@@ -237,7 +237,7 @@ fn list_devices(call: &Call, platform: usize) -> Outcome {
     let asked = args::clGetDeviceIDs::of(call.args);
     let shown = match shown_devices(call.frame.route, platform, asked.device_type) {
         Ok(shown) => shown,
-        Err(outcome) if outcome.status == CL_DEVICE_NOT_FOUND => Vec::new(),
+        Err(outcome) if outcome.status() == CL_DEVICE_NOT_FOUND => Vec::new(),
         Err(outcome) => return outcome,
     };
     // SAFETY: these are the program's outputs.

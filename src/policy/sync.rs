@@ -59,11 +59,11 @@ fn update(
 }
 
 fn run(call: &Call) -> Outcome {
-    if let Some(enqueue) = call.args.function.enqueue() {
+    if let Some(enqueue) = call.args.function().enqueue() {
         return enqueue_and_synchronise(call, enqueue);
     }
     let (outcome, first) = (call.proceed(), call.args.raw(0) as usize);
-    match call.args.function {
+    match call.args.function() {
         _ if !outcome.is_ok() => None,
         id::clCreateUserEvent => update(&GATES, outcome.value, &|_| Some(0)),
         id::clNewRecordingQCOM => update(&GATES, outcome.value, &|_| Some(1)),
@@ -107,7 +107,7 @@ fn queues_of_command_buffer(call: &Call) -> Option<Vec<usize>> {
 }
 
 fn note_gates(call: &Call, enqueue: Enqueue) {
-    if call.args.function == id::clEnqueueWaitSemaphoresKHR {
+    if call.args.function() == id::clEnqueueWaitSemaphoresKHR {
         update(&GATES, SEMAPHORES, &|_| Some(1));
     }
     let (waits, count) = enqueue.waits_of(call.args);
@@ -122,7 +122,7 @@ fn note_gates(call: &Call, enqueue: Enqueue) {
 fn synchronise(call: &Call, queue: usize) {
     static WAS_FLUSH_SAID: AtomicBool = AtomicBool::new(false);
     static WAS_FAILURE_SAID: AtomicBool = AtomicBool::new(false);
-    let (route, name) = (call.frame.route, call.args.function.name());
+    let (route, name) = (call.frame.route, call.args.function().name());
     if let Some(Synchronise::FlushEvery(every)) = settings().sync {
         let count =
             |count: Option<u32>| Some(count.unwrap_or(0) + 1).filter(|count| *count < every);
@@ -131,7 +131,7 @@ fn synchronise(call: &Call, queue: usize) {
         }
     } else if !callbacks::is_running() && GATES.lock().iter().all(|(_, count)| *count == 0) {
         // SAFETY: the driver has just accepted this queue.
-        let status = unsafe { route.clFinish(queue) }.status;
+        let status = unsafe { route.clFinish(queue) }.status();
         call.frame.finish_status.set(Some(status));
         // `CLSHIM_ERRORS` has more to say about it.
         let is_ours_to_say = status != cl::CL_SUCCESS && settings().errors.is_none();

@@ -21,7 +21,7 @@ pub const STAGE: Stage = Stage {
 
 /// The kind of object that the function returns.
 pub fn kind_returned(function: Function) -> Option<Kind> {
-    let result = SCHEMA.function(function.0).result;
+    let result = SCHEMA.function(function.number()).result;
     (result.class == Class::HANDLE).then_some(Kind(result.family as u8))
 }
 
@@ -40,7 +40,7 @@ fn is_checking() -> bool {
 }
 
 fn run(call: &Call) -> Outcome {
-    match call.args.function.enqueue() {
+    match call.args.function().enqueue() {
         Some(enqueue) if enqueue.queue != Parameter::NONE => track_event(
             call,
             enqueue.queue_of(call.args),
@@ -63,7 +63,12 @@ fn track_event(call: &Call, queue: usize, output: usize) -> Outcome {
 
 #[inline(never)]
 fn track(call: &Call) -> Outcome {
-    let first = call.args.function.parameter(0).copied().unwrap_or_default();
+    let first = call
+        .args
+        .function()
+        .parameter(0)
+        .copied()
+        .unwrap_or_default();
     if !first.has(Parameter::RELEASED | Parameter::RETAINED) {
         return with_counts(call, &|args, outcome| note_new_objects(call, args, outcome));
     }
@@ -103,7 +108,7 @@ fn create(
 ) -> &'static Object {
     let is_checking = is_checking();
     let parent = parent.filter(|_| is_checking);
-    let object = objects::create(handle, kind, platform, call.args.function, parent);
+    let object = objects::create(handle, kind, platform, call.args.function(), parent);
     if is_checking {
         object.history().begin(caller::address(call.frame.caller));
     }
@@ -112,7 +117,7 @@ fn create(
 
 /// The buffer or image that a new image is made from.
 pub fn image_source(args: Arguments) -> Option<usize> {
-    let index = match args.function {
+    let index = match args.function() {
         id::clCreateImage => args::clCreateImage::IMAGE_DESC,
         id::clCreateImageWithProperties => args::clCreateImageWithProperties::IMAGE_DESC,
         _ => return None,
@@ -125,7 +130,7 @@ pub fn image_source(args: Arguments) -> Option<usize> {
 
 /// The object that the call's new objects keep alive.
 fn parent_of(args: Arguments, owner: Option<&'static Object>) -> Option<&'static Object> {
-    match (args.function, image_source(args)) {
+    match (args.function(), image_source(args)) {
         (id::clCloneKernel, _) => owner?.parent(),
         (_, Some(source)) => objects::search(source).or(owner),
         _ => owner,
@@ -134,7 +139,7 @@ fn parent_of(args: Arguments, owner: Option<&'static Object>) -> Option<&'static
 
 #[inline(never)]
 fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
-    let (facts, owner) = (args.function.facts(), objects::search(handle_of(args)));
+    let (facts, owner) = (args.function().facts(), objects::search(handle_of(args)));
     let named = facts
         .dispatches_on_properties
         .then(|| platform_property(args.raw(0) as usize));
@@ -146,11 +151,11 @@ fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
             object.set_label(kernel_label(call, handle));
         }
     };
-    if let Some(kind) = kind_returned(args.function).filter(|_| outcome.value != 0) {
+    if let Some(kind) = kind_returned(args.function()).filter(|_| outcome.value != 0) {
         create(outcome.value, kind);
     }
     for index in bits(facts.tracked).filter(|_| outcome.is_ok()) {
-        let Some(parameter) = args.function.parameter(index) else {
+        let Some(parameter) = args.function().parameter(index) else {
             continue;
         };
         let (kind, count) = (
@@ -166,7 +171,7 @@ fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
                 kind::DEVICE => _ = objects::adopt(handle, kind, platform),
                 // Owned by another object, such as a command of a command buffer: a name, but no count.
                 _ => {
-                    let object = objects::create(handle, kind, platform, args.function, None);
+                    let object = objects::create(handle, kind, platform, args.function(), None);
                     object.release();
                     object.lend();
                 }
@@ -176,7 +181,7 @@ fn note_new_objects(call: &Call, args: Arguments, outcome: Outcome) {
 }
 
 fn kernel_label(call: &Call, kernel: usize) -> u32 {
-    let label = match call.args.function {
+    let label = match call.args.function() {
         id::clCreateKernel => peek::text(
             args::clCreateKernel::of(call.args).kernel_name,
             labels::LONGEST,

@@ -98,7 +98,7 @@ fn run_with_cache(call: &Call, program: &Arc<Program>, options: &[u8]) -> Outcom
         record.built_for.extend_from_slice(&targets);
     });
 
-    let plan = if call.args.function == id::clCompileProgram {
+    let plan = if call.args.function() == id::clCompileProgram {
         cache::bypass(program, "it is compiled and linked in separate steps")
     } else if listed.is_none() {
         cache::bypass(

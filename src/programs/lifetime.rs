@@ -35,7 +35,7 @@ pub fn create_kernels(call: &Call) -> Outcome {
     let stand_in = table::stand_in(program);
     let built = stand_in.as_ref().map_or(program, |it| it.binary.handle);
     let from_built = (all::PROGRAM, built as u64);
-    if call.args.function == id::clCreateKernel {
+    if call.args.function() == id::clCreateKernel {
         // SAFETY: a stand-in is alive while it is held.
         let outcome = unsafe { call.proceed_with(&[from_built]) };
         if outcome.value != 0 {

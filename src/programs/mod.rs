@@ -71,7 +71,7 @@ fn watch(function: Function, is_watched: bool) {
 }
 
 fn run(call: &Call) -> Outcome {
-    match call.args.function {
+    match call.args.function() {
         id::clCreateProgramWithSource
         | id::clCreateProgramWithIL
         | id::clCreateProgramWithILKHR => source::create_program(call),

@@ -21,7 +21,7 @@ pub struct Source {
 impl Source {
     /// `None` for arguments that the driver will refuse.
     fn of(call: &Call) -> Option<Source> {
-        let is_il = call.args.function != id::clCreateProgramWithSource;
+        let is_il = call.args.function() != id::clCreateProgramWithSource;
         let mut bytes = Vec::new();
         if is_il {
             let il = args::clCreateProgramWithIL::of(call.args);

@@ -28,7 +28,7 @@ fn run(call: &Call) -> Outcome {
     // SAFETY: both functions take their properties there, and the list ends with a zero.
     let outcome = unsafe { call.proceed_with(&[change]) };
     if !matches!(
-        outcome.status,
+        outcome.status(),
         cl::CL_INVALID_PROPERTY | cl::CL_INVALID_VALUE
     ) {
         return outcome;
@@ -99,7 +99,7 @@ fn hinted_properties(call: &Call) -> Option<Vec<usize>> {
 fn devices_of_context(call: &Call, named: Option<usize>) -> Option<Vec<usize>> {
     let route = call.frame.route;
     let platforms = route.platforms().ok()?;
-    if call.args.function == id::clCreateContextFromType {
+    if call.args.function() == id::clCreateContextFromType {
         let platform = match (named, &platforms[..]) {
             (Some(named), _) => platforms.contains(&named).then_some(named)?,
             (None, [only]) => *only,

@@ -34,7 +34,7 @@ fn start(watch: Watch) {
 
 fn run(call: &Call) -> Outcome {
     let outcome = call.proceed();
-    let function = call.args.function;
+    let function = call.args.function();
     let output = bits(function.facts().tracked)
         .next()
         .filter(|_| outcome.is_ok());

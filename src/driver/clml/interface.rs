@@ -105,19 +105,19 @@ impl Interface {
             Some(unsafe { invoke(target, Arguments::new(function, words)) })
         };
         let stand_in = || match *args.words() {
-            [context, properties, descriptor, tensor] if args.function == plain => {
+            [context, properties, descriptor, tensor] if args.function() == plain => {
                 let usage = usage_of(descriptor as usize).into();
                 call(
                     with_usage,
                     &[context, properties, descriptor, usage, tensor],
                 )
             }
-            [context, properties, descriptor, _, tensor] if args.function == with_usage => {
+            [context, properties, descriptor, _, tensor] if args.function() == with_usage => {
                 call(plain, &[context, properties, descriptor, tensor])
             }
             _ => None,
         };
-        let outcome = call(args.function, args.words()).or_else(stand_in);
+        let outcome = call(args.function(), args.words()).or_else(stand_in);
         outcome.unwrap_or(Outcome::MISSING)
     }
 

@@ -33,7 +33,7 @@ const UNDECIDED: u8 = u8::MAX;
 
 /// The functions that are in some version's table.
 pub fn table_functions() -> impl Iterator<Item = Function> {
-    (clml::FIRST as u16..(clml::FIRST + clml::COUNT) as u16).map(Function)
+    (clml::FIRST as u16..(clml::FIRST + clml::COUNT) as u16).map(Function::numbered)
 }
 
 #[inline(always)]
@@ -73,7 +73,7 @@ pub fn serves(route: Route, function: Function) -> bool {
 pub unsafe fn call(route: Route, args: Arguments) -> Outcome {
     // SAFETY: by this function's contract.
     unsafe {
-        if !is_in_tables(args.function) {
+        if !is_in_tables(args.function()) {
             return negotiation::call(route, args);
         }
         match interface_of(route) {
@@ -124,7 +124,7 @@ fn takes_core_handle(function: Function) -> bool {
 fn is_for_another_driver(args: Arguments) -> bool {
     let several = discovery::found().filter(|found| found.drivers.len() > 1);
     let owner = || several?.driver_of(args.raw(0) as usize);
-    takes_core_handle(args.function)
+    takes_core_handle(args.function())
         && owner().is_some_and(|owner| owner.function(id::clGetMLInterfaceQCOM).is_none())
 }
 

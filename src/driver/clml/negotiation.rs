@@ -39,16 +39,16 @@ unsafe fn ask_driver(route: Route, args: Arguments) -> Outcome {
 /// # Safety
 /// The arguments are those of the program's call.
 pub unsafe fn call(route: Route, args: Arguments) -> Outcome {
-    if let Some(major) = major_asked_by(args.function) {
+    if let Some(major) = major_asked_by(args.function()) {
         let (_, value) = negotiate(route, [major, args.raw(0) as u32]);
-        return Outcome { value, ..ANSWERED };
+        return ANSWERED.with_value(value);
     }
     // SAFETY: by this function's contract.
     unsafe {
         if is_asking_driver() {
             return ask_driver(route, args);
         }
-        if args.function == id::clQueryMLInterfaceVersionsQCOM {
+        if args.function() == id::clQueryMLInterfaceVersionsQCOM {
             return list_versions(route, args);
         }
         let call = args::clGetMLInterfaceQCOM::of(args);
@@ -65,7 +65,7 @@ pub unsafe fn call(route: Route, args: Arguments) -> Outcome {
 }
 
 fn has_no_clml(outcome: Outcome) -> bool {
-    matches!(outcome.source, Source::Missing | Source::NoDriver)
+    matches!(outcome.source(), Source::Missing | Source::NoDriver)
 }
 
 fn presented() -> Option<[u32; 2]> {

@@ -53,7 +53,7 @@ unsafe fn enter(stub: u32, words: &[u64], caller: usize) -> u64 {
     unsafe {
         pipeline::enter(
             route,
-            Function((stub % (1 << FUNCTION_BITS)) as u16),
+            Function::numbered((stub % (1 << FUNCTION_BITS)) as u16),
             words,
             caller,
         )

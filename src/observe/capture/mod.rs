@@ -25,7 +25,7 @@ pub fn inputs(out: &mut Encoder, args: Arguments) {
     let words = &args.words()[..args.words().len().min(MOST_PARAMETERS)];
     out.locally(|out| {
         for (index, &word) in words.iter().enumerate() {
-            let (address, (step, length)) = (word as usize, plans::step(args.function, index));
+            let (address, (step, length)) = (word as usize, plans::step(args.function(), index));
             match step {
                 plans::OUTPUT => {}
                 plans::NARROW_NUMBER => out.unsigned(word & u64::from(u32::MAX)),
@@ -43,7 +43,7 @@ pub fn inputs(out: &mut Encoder, args: Arguments) {
 
 #[inline(never)]
 fn input(out: &mut Encoder, args: &Arguments, index: usize) {
-    let Some(parameter) = args.function.parameter(index) else {
+    let Some(parameter) = args.function().parameter(index) else {
         return;
     };
     let (ty, address) = (parameter.ty, args.raw(index) as usize);
@@ -77,10 +77,10 @@ fn unusual_input(out: &mut Encoder, args: Arguments, parameter: &Parameter, word
 /// `args` are those that the driver got. A call that failed has no outputs.
 #[inline(always)]
 pub fn exit(out: &mut Encoder, args: Arguments, outcome: Outcome, driver_status: i32) {
-    let facts = args.function.facts();
-    out.status(outcome.status, driver_status);
+    let facts = args.function().facts();
+    out.status(outcome.status(), driver_status);
     if !facts.returns_status {
-        out.locally(|out| result(out, args.function, outcome.value));
+        out.locally(|out| result(out, args.function(), outcome.value));
     }
     if driver_status == cl::CL_SUCCESS {
         for index in bits(facts.outputs) {
@@ -94,7 +94,7 @@ pub fn exit(out: &mut Encoder, args: Arguments, outcome: Outcome, driver_status:
 
 #[inline(never)]
 fn result(out: &mut Encoder, function: Function, value: usize) {
-    let ty = SCHEMA.function(function.0).result;
+    let ty = SCHEMA.function(function.number()).result;
     if ty.class != Class::VOID {
         scalar(out, ty, value as u64);
     }
@@ -102,7 +102,7 @@ fn result(out: &mut Encoder, function: Function, value: usize) {
 
 #[inline(never)]
 fn output(out: &mut Encoder, args: Arguments, index: usize) {
-    let Some(parameter) = args.function.parameter(index) else {
+    let Some(parameter) = args.function().parameter(index) else {
         return;
     };
     let (address, count) = (args.raw(index) as usize, written(args, index, parameter));
@@ -132,7 +132,7 @@ pub fn written(args: Arguments, index: usize, parameter: &Parameter) -> u64 {
     let count = |counter_parameter: &Parameter| {
         read_word(args.raw(counter) as usize, counter_parameter.ty.width)
     };
-    args.function
+    args.function()
         .parameter(counter)
         .and_then(count)
         .map_or(capacity, |count| count.min(capacity))
@@ -141,8 +141,8 @@ pub fn written(args: Arguments, index: usize, parameter: &Parameter) -> u64 {
 /// The count that the program didn't ask for, without which an output's length is unknown.
 #[inline(always)]
 pub fn unwanted_count(args: Arguments) -> Option<usize> {
-    bits(args.function.facts().counted).find_map(|index| {
-        let counter = count_parameter(index, args.function.parameter(index)?);
+    bits(args.function().facts().counted).find_map(|index| {
+        let counter = count_parameter(index, args.function().parameter(index)?);
         (args.raw(index) != 0 && args.raw(counter) == 0).then_some(counter)
     })
 }

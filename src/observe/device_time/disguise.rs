@@ -42,12 +42,12 @@ fn flags_in(list: &mut [u64]) -> Option<&mut u64> {
 }
 
 pub fn set_up_queue(call: &Call) -> Outcome {
-    if call.args.function == id::clSetCommandQueueProperty {
+    if call.args.function() == id::clSetCommandQueueProperty {
         return set_property(call);
     }
     let given = call.args.raw(PROPERTIES);
     let mut list = Vec::new();
-    let (flags, asked, with_profiling) = if call.args.function == id::clCreateCommandQueue {
+    let (flags, asked, with_profiling) = if call.args.function() == id::clCreateCommandQueue {
         (given, Asked::Flags, given | PROFILING)
     } else {
         for (key, value) in peek::properties::<u64>(given as usize) {
@@ -114,7 +114,7 @@ pub fn profiling_info(call: &Call) -> Outcome {
 /// A `clGet*Info` call about `subject`.
 pub fn query(call: &Call, subject: usize, name: u32) -> Outcome {
     let place = call.args.raw(args::clGetEventInfo::PARAM_VALUE) as usize;
-    match (call.args.function, name) {
+    match (call.args.function(), name) {
         (id::clGetEventInfo, cl::CL_EVENT_REFERENCE_COUNT) if queues::holds(subject) => {
             amend(call.proceed(), place, |count: u32| count.saturating_sub(1))
         }

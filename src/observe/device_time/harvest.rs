@@ -114,7 +114,7 @@ impl Pending {
             store_command(&Command {
                 thread: self.thread,
                 call_start: self.began,
-                function: self.function.0,
+                function: self.function.number(),
                 queue,
                 label: self.label,
                 status,

@@ -43,7 +43,7 @@ fn start(watch: Watch) {
 }
 
 fn run(call: &Call) -> Outcome {
-    if let Some(enqueue) = call.args.function.enqueue() {
+    if let Some(enqueue) = call.args.function().enqueue() {
         return time(call, enqueue);
     }
     let (subject, name) = (call.args.raw(0) as usize, call.args.get(1) as u32);
@@ -54,7 +54,7 @@ fn run(call: &Call) -> Outcome {
             | cl::CL_CONTEXT_REFERENCE_COUNT
             | cl::CL_MEM_REFERENCE_COUNT
     );
-    match call.args.function {
+    match call.args.function() {
         id::clFinish => then_harvest(call.proceed(), Some(subject)),
         id::clWaitForEvents => then_harvest(call.proceed(), None),
         id::clGetEventProfilingInfo => disguise::profiling_info(call),
@@ -97,7 +97,7 @@ fn release_queue(call: &Call, queue: usize) -> Outcome {
 }
 
 fn is_blocking(args: Arguments) -> bool {
-    let mut parameters = args.function.parameters().enumerate();
+    let mut parameters = args.function().parameters().enumerate();
     parameters.any(|(index, parameter)| parameter.ty == types::cl_bool && args.get(index) != 0)
 }
 
@@ -117,7 +117,8 @@ fn time(call: &Call, enqueue: Enqueue) -> Outcome {
     let takes_our_event = match theirs {
         // The old marker must go on failing without one.
         0 => {
-            usize::from(enqueue.event) < args.words().len() && args.function != id::clEnqueueMarker
+            usize::from(enqueue.event) < args.words().len()
+                && args.function() != id::clEnqueueMarker
         }
         _ => peek::read::<usize>(theirs).is_some(),
     };
@@ -151,7 +152,7 @@ fn time(call: &Call, enqueue: Enqueue) -> Outcome {
         route,
         fork_count: fork_count(),
         thread,
-        function: args.function,
+        function: args.function(),
         label: label_of(args),
         began: call.frame.began.get(),
         returned,

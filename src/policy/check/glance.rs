@@ -43,7 +43,7 @@ fn held(handle: usize, kind: Kind) -> Option<&'static Object> {
 /// If the call passes, its last object that is not in a list. Otherwise it needs a closer look.
 #[inline(always)]
 pub fn at(args: Arguments) -> Option<&'static Object> {
-    let (mut plan, mut last) = (PLANS[args.function.index()].load(Relaxed), None);
+    let (mut plan, mut last) = (PLANS[args.function().index()].load(Relaxed), None);
     while plan != 0 {
         let (index, kind) = ((plan & INDEX) as usize, Kind((plan >> KIND_SHIFT) as u8));
         // `NEVER_PASSES` has an index that no function has.

@@ -60,8 +60,8 @@ impl Use {
         let object = self.misused()?;
         let caller = caller::address(call.frame.caller);
         let made_at = object.history().made_at.load(Relaxed);
-        if is_first((call.args.function, caller, made_at)) {
-            say!("{}", self.report(call.args.function, object, caller).0);
+        if is_first((call.args.function(), caller, made_at)) {
+            say!("{}", self.report(call.args.function(), object, caller).0);
         }
         Some(Outcome::new(self.status, Source::Checked))
     }

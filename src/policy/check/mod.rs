@@ -94,15 +94,19 @@ fn run(call: &Call) -> Outcome {
 
 #[inline(always)]
 fn go_on(call: &Call, kernel: Option<&Object>) -> Outcome {
-    let role = ROLES[call.args.function.index()].load(Relaxed);
+    let role = ROLES[call.args.function().index()].load(Relaxed);
     SEQUELS[usize::from(role) % SEQUELS.len()](call, kernel)
 }
 
 #[inline(never)]
 fn examine(call: &Call) -> Outcome {
     let (args, mut kernel) = (call.args, None);
-    for index in args.function.handle_inputs() {
-        let parameter = args.function.parameter(index).copied().unwrap_or_default();
+    for index in args.function().handle_inputs() {
+        let parameter = args
+            .function()
+            .parameter(index)
+            .copied()
+            .unwrap_or_default();
         let (name, kind) = (SCHEMA.name(parameter.name), Kind::of(&parameter));
         let mut input = Use {
             name,

@@ -16,7 +16,7 @@ use crate::policy::tracking;
 
 /// A handle in an answer is alive, even if the shim knows of nothing that holds it.
 pub fn query(call: &Call, _: Option<&Object>) -> Outcome {
-    let function = call.args.function;
+    let function = call.args.function();
     let answer = bits(function.facts().outputs).find_map(|index| {
         let parameter = function.parameter(index)?;
         let name = call.args.get(parameter.partner.into()) as u32;
@@ -52,7 +52,7 @@ pub fn create(call: &Call) -> Outcome {
         object.history().bytes.store(bytes as u64, Relaxed);
     }
     // An object has one parent, but a context holds all of its sub-devices, and a queue its own.
-    if call.args.function == id::clCreateContext {
+    if call.args.function() == id::clCreateContext {
         let args = args::clCreateContext::of(call.args);
         for device in peek::words(args.devices, args.num_devices as usize).skip(1) {
             lend(device, None);
@@ -73,7 +73,7 @@ fn lend(handle: usize, unless: Option<&Object>) {
 }
 
 fn size(call: &Call, memory: usize) -> Option<usize> {
-    match call.args.function {
+    match call.args.function() {
         id::clCreateBuffer => Some(args::clCreateBuffer::of(call.args).size),
         id::clCreateBufferWithProperties => {
             Some(args::clCreateBufferWithProperties::of(call.args).size)

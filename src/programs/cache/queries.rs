@@ -74,7 +74,7 @@ pub fn build_info(call: &Call, stand_in: &StandIn) -> Outcome {
 /// `clGetKernelInfo` and `clGetKernelArgInfo`.
 pub fn kernel_info(call: &Call) -> Outcome {
     let (kernel, second) = (call.args.raw(0) as usize, call.args.raw(1) as u32);
-    let (name, index) = match (call.args.function, second, call.args.raw(2) as u32) {
+    let (name, index) = match (call.args.function(), second, call.args.raw(2) as u32) {
         (id::clGetKernelInfo, cl::CL_KERNEL_PROGRAM | cl::CL_KERNEL_ATTRIBUTES, _) => (second, 0),
         (
             id::clGetKernelArgInfo,

@@ -176,7 +176,7 @@ fn count_call() -> bool {
 
 fn shape_of(call: &Call) -> usize {
     let mut shape = call.args.raw(1) as usize;
-    if call.args.function == id::clEnqueueNDRangeKernel {
+    if call.args.function() == id::clEnqueueNDRangeKernel {
         let asked = args::clEnqueueNDRangeKernel::of(call.args);
         // Without a local size, the driver picks one to suit the global size.
         let sizes = match asked.local_work_size {
@@ -252,7 +252,7 @@ pub fn launch(call: &Call) -> Outcome {
 pub fn wait(call: &Call) -> Outcome {
     let outcome = call.proceed();
     let blocks = |index| (call.args.get(index) != 0).then_some(Moment::Wait);
-    let moment = match call.args.function {
+    let moment = match call.args.function() {
         id::clFinish | id::clWaitForEvents => Some(Moment::Wait),
         id::clReleaseCommandQueue | id::clReleaseContext => Some(Moment::Glance),
         id::clGetEventInfo => {

@@ -68,7 +68,7 @@ pub fn load(build: &Build, entry: &mut Entry) -> Result<Binary, Refusal> {
     let made =
         unsafe { driver.clCreateProgramWithBinary(context, count, devices, lengths, starts, 0) };
     if made.value == 0 {
-        return Err(Refusal::Rejected(made.status));
+        return Err(Refusal::Rejected(made.status()));
     }
     let binary = Binary {
         driver,
@@ -79,7 +79,7 @@ pub fn load(build: &Build, entry: &mut Entry) -> Result<Binary, Refusal> {
     let built =
         unsafe { driver.clBuildProgram(binary.handle, 0, 0, build.options_address(), 0, 0) };
     if !built.is_ok() {
-        return Err(Refusal::Rejected(built.status));
+        return Err(Refusal::Rejected(built.status()));
     }
     let kernels = describe::kernels(build, binary.handle, false)
         .ok_or(Refusal::Rejected(cl::CL_INVALID_PROGRAM_EXECUTABLE))?;
