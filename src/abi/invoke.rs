@@ -71,7 +71,7 @@ mod typed {
 
     pub unsafe fn call(target: usize, args: Arguments) -> u64 {
         // SAFETY: by `invoke`'s contract.
-        unsafe { by_signature(args.function.facts().signature, target, args.words()) }
+        unsafe { by_signature(args.function().facts().signature, target, args.words()) }
     }
 
     macro_rules! invocation {
