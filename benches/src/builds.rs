@@ -28,6 +28,10 @@ impl Work<'_> {
         for name in ["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"] {
             command.env(name, home.join(name));
         }
+        // A program that misses the shim must find no driver.
+        command
+            .env("OCL_ICD_VENDORS", home)
+            .env("CLSHIM_DRIVER", self.driver);
         let digit = |is_on| if is_on { "1" } else { "0" };
         output(command.envs([
             ("CLSHIM_CACHE", digit(has_cache)),

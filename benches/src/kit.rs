@@ -57,6 +57,8 @@ impl Kit {
         add(&format!("direct/{LIBRARY}"), &direct)?;
         add(&format!("ocl-icd/{LIBRARY}"), &paths::stock_loader())?;
         add(&format!("clshim/{LIBRARY}"), &paths::library())?;
+        // The name by which OpenCV opens it.
+        add("clshim/libOpenCL.so", &paths::library())?;
         add(ICD_1, &Mock::icd("Bare").bare().build())?;
         add(ICD_2, &Mock::icd2("Bare").bare().build())?;
         add(FULL, &Mock::full("Bare").bare().build())?;
