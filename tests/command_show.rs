@@ -57,7 +57,10 @@ fn each_filter_picks_its_calls() {
     });
     check(&["--kernel", "sp*"], &|it| it.contains("\"spin\""));
     check(&["--object", "MEM#2"], &|it| it.contains("mem#2"));
-    check(&["--thread", "t2"], &|it| it.contains(" t2 "));
+    check(&["-k", "*;-scale"], &|it| it.contains("\"spin\""));
+    check(&["-k", "-scale"], &|it| it.contains("\"spin\""));
+    check(&["--object", "buffer#2"], &|it| it.contains("mem#2"));
+    check(&["--thread", "T2"], &|it| it.contains(" t2 "));
     check(&["--errors"], &|it| it.contains("CL_INVALID"));
     check(&["--errors", "--last", "1"], &|it| {
         Some(it)
@@ -97,6 +100,7 @@ fn each_filter_picks_its_calls() {
     for (flag, value, advice) in [
         ("--function", "clFinnish", "did you mean clFinish?"),
         ("--object", "men#1", "did you mean mem?"),
+        ("--kernel", "--errors", "needs a value"),
         ("--from", "soon", "such as 0.25"),
     ] {
         let refused = take.clshim("show").args([flag, value]).run();
@@ -105,6 +109,21 @@ fn each_filter_picks_its_calls() {
             "{refused}"
         );
     }
+}
+
+#[test]
+fn it_says_why_it_has_nothing_to_print() {
+    let take = flushes(1);
+    let none = take.clshim("show").args(["-k", "misspelt"]).succeed();
+    assert_eq!(
+        (&*none.stdout, &*none.stderr),
+        ("", "clshim: no call passes the filters\n")
+    );
+    let untimed = take.clshim("show").arg("--commands").succeed();
+    assert!(
+        untimed.stderr.contains("record with --device-time"),
+        "{untimed}"
+    );
 }
 
 #[test]

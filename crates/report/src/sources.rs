@@ -139,6 +139,10 @@ impl Sources {
         self.iter().map(|it| it.recording.bytes_to_read()).sum()
     }
 
+    pub fn have_device_times(&self) -> bool {
+        self.iter().any(|it| it.process().has(Process::DEVICE_TIME))
+    }
+
     /// What is missing or wrong, as far as the recordings have been read.
     pub fn warnings(&self) -> Vec<String> {
         let own = self.iter().flat_map(Source::warnings);

@@ -5,8 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clshim_report::show::{self, Filter, Options};
 use clshim_report::units::parse_time;
+use clshim_settings::{Terms, Value};
 
 use super::{Files, print, warn};
+use crate::say;
 
 #[derive(clap::Args)]
 #[command(
@@ -29,21 +31,22 @@ pub struct Args {
         short,
         long,
         value_name = "GLOBS",
-        value_delimiter = ',',
+        value_parser = globs,
         allow_hyphen_values = true
     )]
     #[arg(help_heading = "Filters", aliases = ["filter", "trace"])]
-    function: Vec<String>,
+    function: Vec<Terms>,
 
-    /// Only calls that use a kernel or operator of these names
+    /// Only calls that use a kernel or operator of these names. A leading `-` excludes
     #[arg(
         short,
         long,
         value_name = "GLOBS",
-        value_delimiter = ',',
+        value_parser = globs,
+        allow_hyphen_values = true,
         help_heading = "Filters"
     )]
-    kernel: Vec<String>,
+    kernel: Vec<Terms>,
 
     /// Only calls that make or use these objects, such as `mem#3`
     #[arg(long, value_name = "OBJECTS", value_delimiter = ',', value_parser = object)]
@@ -93,7 +96,11 @@ pub struct Args {
 
 /// With or without the letter that a trace line puts first.
 fn number_after(letter: char, text: &str) -> Result<u32, String> {
-    let number = text.trim().trim_start_matches(letter).parse();
+    let number = text
+        .trim()
+        .to_lowercase()
+        .trim_start_matches(letter)
+        .parse();
     number.map_err(|_| format!("it takes a number, such as 2 or {letter}2"))
 }
 
@@ -102,12 +109,23 @@ fn object(text: &str) -> Result<(String, u64), &'static str> {
     let kind = text.trim_end_matches(|it: char| it.is_ascii_digit());
     let number = text[kind.len()..].parse();
     let number = number.map_err(|_| "it takes a kind and a number, such as mem#3")?;
-    Ok((kind.trim_end_matches('#').into(), number))
+    let kind = match kind.trim_end_matches('#').trim_start_matches("cl_") {
+        "buffer" | "image" => "mem",
+        kind => kind,
+    };
+    Ok((kind.into(), number))
 }
 
-fn terms(words: Vec<String>) -> Vec<String> {
-    let trimmed = words.iter().map(|word| word.trim().to_owned());
-    trimmed.filter(|word| !word.is_empty()).collect()
+/// A list may start with a dash, so clap hands a flag that lacks one the next flag.
+fn globs(text: &str) -> Result<Terms, String> {
+    if text.starts_with("--") {
+        return Err("it needs a value: names or globs".into());
+    }
+    Ok(Terms::parse(text.as_ref())?.unwrap_or(Terms(Vec::new())))
+}
+
+fn terms(lists: Vec<Terms>) -> Vec<String> {
+    lists.into_iter().flat_map(|list| list.0).collect()
 }
 
 pub fn main(args: Args) -> Result<ExitCode> {
@@ -128,7 +146,15 @@ pub fn main(args: Args) -> Result<ExitCode> {
         commands: args.commands,
         last: args.last,
     };
-    let printed = print(|out| show::write(&sources, &options, out));
+    let printed = print(|out| {
+        if !show::write(&sources, &options, out)? {
+            say("no call passes the filters");
+        }
+        Ok(())
+    });
     warn(&sources.warnings());
+    if options.commands && !sources.have_device_times() {
+        say("--commands adds nothing: record with --device-time or CLSHIM_DEVICE_TIME=on");
+    }
     printed.map(|()| ExitCode::SUCCESS)
 }

@@ -29,6 +29,31 @@ fn glob(text: &str) -> WildMatch {
     WildMatchPattern::new_case_insensitive(text.trim_start_matches('-').trim())
 }
 
+/// A list of globs. With only exclusions, it picks all else.
+struct Choice {
+    included: Vec<WildMatch>,
+    excluded: Vec<WildMatch>,
+}
+
+impl Choice {
+    fn new(terms: &[String]) -> Self {
+        let globs = |excludes: bool| {
+            let terms = terms.iter().filter(|it| it.starts_with('-') == excludes);
+            terms.map(|it| glob(it)).collect()
+        };
+        Choice {
+            included: globs(false),
+            excluded: globs(true),
+        }
+    }
+
+    fn picks(&self, name: &str) -> bool {
+        let matches = |glob: &WildMatch| glob.matches(name);
+        (self.included.is_empty() || self.included.iter().any(matches))
+            && !self.excluded.iter().any(matches)
+    }
+}
+
 impl Filter {
     /// A misspelt name would print nothing, and look like an answer.
     pub(super) fn check(&self, sources: &Sources) -> Result<()> {
@@ -62,7 +87,7 @@ pub(super) struct Sieve<'a> {
     source: &'a Source,
     schema: Schema<'a>,
     wanted_functions: Vec<bool>,
-    kernels: Vec<WildMatch>,
+    kernels: Choice,
 }
 
 fn mentions(value: &Value, test: &dyn Fn(Handle) -> bool) -> bool {
@@ -79,25 +104,17 @@ fn mentions(value: &Value, test: &dyn Fn(Handle) -> bool) -> bool {
 impl<'a> Sieve<'a> {
     pub fn new(filter: &'a Filter, source: &'a Source) -> Self {
         let schema = source.recording.schema();
-        let globs = |excludes: bool| {
-            let terms = filter.functions.iter();
-            Vec::from_iter(
-                terms
-                    .filter(|it| it.starts_with('-') == excludes)
-                    .map(|it| glob(it)),
-            )
-        };
-        let (included, excluded) = (globs(false), globs(true));
-        let wanted_functions = schema.functions.iter().map(|function| {
-            let matches = |glob: &WildMatch| glob.matches(schema.name(function.name));
-            (included.is_empty() || included.iter().any(matches)) && !excluded.iter().any(matches)
-        });
+        let functions = Choice::new(&filter.functions);
+        let wanted_functions = schema
+            .functions
+            .iter()
+            .map(|it| functions.picks(schema.name(it.name)));
         Sieve {
             filter,
             source,
             schema,
             wanted_functions: wanted_functions.collect(),
-            kernels: filter.kernels.iter().map(|it| glob(it)).collect(),
+            kernels: Choice::new(&filter.kernels),
         }
     }
 
@@ -115,7 +132,7 @@ impl<'a> Sieve<'a> {
 
     fn is_wanted_kernel(&self, label: u32) -> bool {
         let name = || String::from_utf8_lossy(self.source.recording.label(label));
-        label != 0 && self.kernels.iter().any(|glob| glob.matches(&name()))
+        label != 0 && self.kernels.picks(&name())
     }
 
     fn is_wanted_object(&self, handle: Handle) -> bool {
@@ -139,7 +156,7 @@ impl<'a> Sieve<'a> {
         self.passes(call.function, call.thread, call.start, duration)
             && (!self.filter.only_errors
                 || exit().is_none_or(|exit| exit.status != 0 || exit.driver_status != 0))
-            && (self.kernels.is_empty() || uses(&|it| self.is_wanted_kernel(it.label)))
+            && (self.filter.kernels.is_empty() || uses(&|it| self.is_wanted_kernel(it.label)))
             && (self.filter.objects.is_empty() || uses(&|it| self.is_wanted_object(it)))
     }
 
@@ -147,7 +164,7 @@ impl<'a> Sieve<'a> {
         let duration = command.ended - command.started;
         self.passes(command.function, command.thread, command.started, duration)
             && (!self.filter.only_errors || command.status != 0)
-            && (self.kernels.is_empty() || self.is_wanted_kernel(command.label))
+            && (self.filter.kernels.is_empty() || self.is_wanted_kernel(command.label))
             && (self.filter.objects.is_empty() || self.is_wanted_object(command.queue))
     }
 }

@@ -71,7 +71,8 @@ fn render(
     Ok(())
 }
 
-pub fn write(sources: &Sources, options: &Options, out: &mut dyn Write) -> Result<()> {
+/// Gives whether anything passed the filter.
+pub fn write(sources: &Sources, options: &Options, out: &mut dyn Write) -> Result<bool> {
     options.filter.check(sources)?;
     let (mut readers, mut waiting) = (Vec::new(), BinaryHeap::new());
     for (index, source) in sources.iter().enumerate() {
@@ -83,13 +84,14 @@ pub fn write(sources: &Sources, options: &Options, out: &mut dyn Write) -> Resul
         );
         readers.push((source, Sieve::new(&options.filter, source), events));
     }
-    let (mut line, mut tail) = (Vec::new(), VecDeque::new());
+    let (mut line, mut tail, mut any_passed) = (Vec::new(), VecDeque::new(), false);
     while let Some(mut earliest) = waiting.peek_mut() {
         let (source, sieve, events) = &mut readers[earliest.0.1];
         line.clear();
         if let Some(event) = events.read() {
             render(&mut line, event, source, sieve, options)?;
         }
+        any_passed |= !line.is_empty();
         match options.last {
             _ if line.is_empty() => {}
             None => out.write_all(&line)?,
@@ -105,5 +107,6 @@ pub fn write(sources: &Sources, options: &Options, out: &mut dyn Write) -> Resul
             None => _ = PeekMut::pop(earliest),
         }
     }
-    Ok(tail.iter().try_for_each(|line| out.write_all(line))?)
+    tail.iter().try_for_each(|line| out.write_all(line))?;
+    Ok(any_passed)
 }
