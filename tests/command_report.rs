@@ -353,7 +353,12 @@ fn profile_reports_all_processes_and_leaves_nothing() {
         (outcome.status.code(), &*outcome.stdout),
         (Some(7), "own\n")
     );
-    for part in ["2 processes", "Kernels, by time on the device", "Findings"] {
+    for part in [
+        "2 processes",
+        "Kernels, by time on the device",
+        "Findings",
+        "Add --record=FILE",
+    ] {
         assert!(outcome.stderr.contains(part), "{outcome}");
     }
     assert_eq!(fs::read_dir(run.path("tmp")).unwrap().count(), 0);

@@ -222,7 +222,7 @@ fn help_lists_every_setting() {
 
 #[test]
 fn flags_become_variables() {
-    let cases: [(&[&str], &str, &str); 9] = [
+    let cases: [(&[&str], &str, &str); 16] = [
         (&["--trace"], "CLSHIM_TRACE", "on"),
         (&["--trace=clEnqueue*"], "CLSHIM_TRACE", "clEnqueue*"),
         (&["--trace", "clFinish"], "CLSHIM_TRACE", "clFinish"),
@@ -235,6 +235,25 @@ fn flags_become_variables() {
             "CLSHIM_BUILD_OPTIONS",
             "--long -DA=1",
         ),
+        (
+            &["-o", "/dev/null", "--log", "warn"],
+            "CLSHIM_OUTPUT",
+            "/dev/null",
+        ),
+        (
+            &["--fail", "clFlush", "--fail=clFinish"],
+            "CLSHIM_FAIL",
+            "clFlush,clFinish",
+        ),
+        (&["--device", "0", "--device", "1"], "CLSHIM_DEVICE", "0,1"),
+        (
+            &["--build-options=-w", "--build-options=-g"],
+            "CLSHIM_BUILD_OPTIONS",
+            "-w -g",
+        ),
+        (&["--trace", "--trace=clFinish"], "CLSHIM_TRACE", "clFinish"),
+        (&["--trace=clFinish", "--trace=off"], "CLSHIM_TRACE", "off"),
+        (&["--errors", "--errors=abort"], "CLSHIM_ERRORS", "abort"),
         (&["--record-limit= 1.5G "], "CLSHIM_RECORD_LIMIT", "1.5G"),
     ];
     for (flags, variable, value) in cases {
@@ -248,7 +267,7 @@ fn flags_become_variables() {
 
 #[test]
 fn bad_flags_are_refused_before_the_program_starts() {
-    let cases: [(&[&str], &str); 8] = [
+    let cases: [(&[&str], &str); 14] = [
         (&["--errors=explian"], "did you mean explain?"),
         (&["--trce"], "--trace"),
         (&["--record-limit", "lots"], "such as 512M"),
@@ -257,6 +276,12 @@ fn bad_flags_are_refused_before_the_program_starts() {
         (&["--output", "--trace"], "needs a value"),
         (&["--driver", "./missing.so"], "No such file"),
         (&["--sync"], "--sync"),
+        (&["--output", "--profile"], "needs a value"),
+        (&["--output", "-"], "not a stream"),
+        (&["--record", "missing/"], "there is no folder"),
+        (&["--replace", "/bin/sh"], "that is a file"),
+        (&["--driver", "pocl.icd"], "OCL_ICD_VENDORS"),
+        (&["--driver", "/etc"], "OCL_ICD_VENDORS"),
     ];
     for (flags, message) in cases {
         let outcome = clshim_run(flags).args(["echo", "started"]).run();
@@ -276,13 +301,39 @@ fn without_a_separator_a_switch_does_not_swallow_the_program() {
         .succeed();
     assert_eq!(outcome.stdout, "--trace word\n");
 
-    let outcome = Run::clshim()
-        .args(["run", "--errors", "explain", "true"])
-        .run();
-    assert!(
-        outcome.stderr.contains("put `--` before the program"),
-        "{outcome}"
-    );
+    for word in ["build", "-v"] {
+        let run = Run::clshim().args(["run", "--record", "echo", word, "--", "x"]);
+        assert_eq!(run.succeed().stdout, format!("{word} -- x\n"));
+    }
+}
+
+#[test]
+fn a_line_that_starts_no_program_gets_a_tip() {
+    let cases: [(&[&str], &str); 8] = [
+        (
+            &["run", "--errors", "explain", "true"],
+            "put `--` before the program",
+        ),
+        (&["run", "mine"], "write ./mine"),
+        (&["run", "--", "A=1", "true"], "A=1 clshim run"),
+        (&["run", "--", "echo word"], "leave out its quotes"),
+        (
+            &["--errors=abort", "true"],
+            "`clshim run --errors=abort -- PROGRAM`",
+        ),
+        (&["trace", "true"], "`clshim run --trace -- PROGRAM`"),
+        (&["./mine"], "`clshim run -- ./mine`"),
+        (&["docter"], "exists: 'doctor'"),
+    ];
+    for (words, tip) in cases {
+        let run = Run::clshim().args(words);
+        run.write("mine", "");
+        let outcome = run.run();
+        assert!(
+            !outcome.status.success() && outcome.stderr.contains(tip),
+            "{outcome}"
+        );
+    }
 }
 
 #[test]

@@ -33,13 +33,17 @@ enum Command {
     Export(read::export::Args),
     /// Lists or clears the program cache
     Cache(cache::Args),
-    #[command(hide = true)]
+    // Unlike any other name, since clap suggests hidden ones too.
+    #[command(hide = true, name = "internal-probe")]
     DoctorProbe(doctor::probe::Args),
 }
 
 fn main() -> ExitCode {
     // Windows' shells leave wildcards to the program.
-    let result = match Command::parse_from(wild::args_os()) {
+    let command = Command::try_parse_from(wild::args_os());
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    let command = command.map_err(run::tips::with_missing_run);
+    let result = match command.unwrap_or_else(|error| error.exit()) {
         #[cfg(any(target_os = "linux", target_os = "android"))]
         Command::Run(args) => run::main(args),
         Command::Doctor(args) => doctor::main(args),
@@ -60,7 +64,8 @@ fn main() -> ExitCode {
     })
 }
 
-/// Tells the user something on stderr. Unlike `eprintln!`, it can't panic and so change the exit status.
+/// Tells the user something on stderr. Unlike `eprintln!`, it can't panic and so change the exit status. One write
+/// keeps the line whole beside other processes' output.
 fn say(message: impl Display) {
-    let _ = writeln!(io::stderr(), "clshim: {message}");
+    let _ = io::stderr().write_all(format!("clshim: {message}\n").as_bytes());
 }

@@ -27,6 +27,8 @@ pub struct Declaration {
     pub can_be_switched_on: bool,
     /// Whether it names code or files, which an elevated process must not take from its caller.
     pub names_files: bool,
+    /// What joins the values of a repeated flag. `None` if the last one wins.
+    pub joiner: Option<&'static str>,
 }
 
 impl Declaration {
@@ -62,6 +64,7 @@ macro_rules! settings {
             syntax: <$kind>::SYNTAX,
             can_be_switched_on: <$kind>::CAN_BE_SWITCHED_ON,
             names_files: <$kind>::NAMES_FILES,
+            joiner: <$kind>::JOINER,
         }),*];
 
         /// `Declaration::names_files` of the setting `name`, for the library.
@@ -104,6 +107,9 @@ impl Settings {
             Some(parsed) => {
                 parsed.map_err(|problem| format!("{variable_name}={value:?} is ignored: {problem}"))
             }
+            None if name == "PROFILE" => {
+                Err("CLSHIM_PROFILE is not a setting; use `clshim run --profile`".into())
+            }
             None => Err(format!(
                 "{} is not a setting; did you mean {}?",
                 variable_name.escape_debug(),
@@ -114,13 +120,13 @@ impl Settings {
 }
 
 settings! {
-    /// Libraries to use instead of probing. Each may be an ICD, a full library or a Pixel-style one.
+    /// Libraries to use instead of the installed drivers. Each may be an ICD, a full library or a Pixel-style one.
     driver: Libraries,
     /// Shows only matching platforms: part of a name, an index or a device type. A leading `-` excludes.
     platform: Terms,
     /// Shows only matching devices: part of a name, an index or a device type. A leading `-` excludes.
     device: Terms,
-    /// The shim's own diagnostics, as an env_logger filter. `info` (or `on`) tells each candidate driver's fate.
+    /// The shim's own diagnostics, as an env_logger filter. `info` (or `on`) tells of each driver tried and each cached build.
     log: LogFilter,
     /// The file that all text is appended to. Default: stderr, or logcat on Android.
     output: PathTemplate,
@@ -140,7 +146,7 @@ settings! {
     record: Place,
     /// The recording's greatest size. Past it the oldest calls give way. Default: 1 GiB.
     record_limit: Size,
-    /// Also records when each command ran on the device.
+    /// Adds to a recording when each command ran on the device.
     device_time: On,
     /// Caches built programs, in the user's cache folder or the one named.
     cache: Place,

@@ -12,6 +12,7 @@ pub trait Value: Sized {
     const SYNTAX: &str;
     const CAN_BE_SWITCHED_ON: bool = false;
     const NAMES_FILES: bool = false;
+    const JOINER: Option<&str> = None;
 
     /// `value` is trimmed and not empty.
     fn parse(value: &OsStr) -> Parsed<Self>;
@@ -26,7 +27,8 @@ fn position(value: &OsStr, words: &[&str]) -> Option<usize> {
         .position(|word| value.eq_ignore_ascii_case(word))
 }
 
-fn switch(value: &OsStr) -> Option<bool> {
+/// Whether `value` is a word for on, for off, or neither.
+pub fn switch(value: &OsStr) -> Option<bool> {
     let on = position(value, &ON).map(|_| true);
     on.or(position(value, &OFF).map(|_| false))
 }
@@ -65,6 +67,7 @@ pub struct Text(pub String);
 
 impl Value for Text {
     const SYNTAX: &str = "TEXT";
+    const JOINER: Option<&str> = Some(" ");
     // Build options can name headers and output files.
     const NAMES_FILES: bool = true;
 
@@ -79,6 +82,7 @@ pub struct Terms(pub Vec<String>);
 
 impl Value for Terms {
     const SYNTAX: &str = "LIST";
+    const JOINER: Option<&str> = Some(",");
 
     fn parse(value: &OsStr) -> Parsed<Self> {
         let text = value.to_string_lossy();
@@ -98,6 +102,7 @@ pub struct Rules(pub Vec<String>);
 
 impl Value for Rules {
     const SYNTAX: &str = Terms::SYNTAX;
+    const JOINER: Option<&str> = Terms::JOINER;
 
     fn parse(value: &OsStr) -> Parsed<Self> {
         let terms = Terms::parse(value)?.filter(|_| switch(value) != Some(false));
@@ -111,6 +116,7 @@ pub struct Globs(pub Vec<String>);
 
 impl Value for Globs {
     const SYNTAX: &str = "on|GLOBS";
+    const JOINER: Option<&str> = Terms::JOINER;
     const CAN_BE_SWITCHED_ON: bool = true;
 
     fn parse(value: &OsStr) -> Parsed<Self> {
@@ -157,6 +163,7 @@ pub struct Libraries(pub Vec<PathBuf>);
 
 impl Value for Libraries {
     const SYNTAX: &str = "LIBRARIES";
+    const JOINER: Option<&str> = Some(if cfg!(windows) { ";" } else { ":" });
     const NAMES_FILES: bool = true;
 
     fn parse(value: &OsStr) -> Parsed<Self> {
@@ -192,6 +199,11 @@ impl Value for PathTemplate {
 
     fn parse(value: &OsStr) -> Parsed<Self> {
         const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+        if position(value, &["-", "stdout", "stderr"]).is_some() {
+            return Err(
+                "it takes a path, not a stream; for a file of that name, put ./ first".into(),
+            );
+        }
         let mut path = PathBuf::from(value);
         if let (Ok(rest), Some(home)) = (path.strip_prefix("~"), std::env::var_os(HOME)) {
             path = PathBuf::from(home).join(rest);

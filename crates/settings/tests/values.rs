@@ -39,6 +39,8 @@ fn mistakes_name_the_nearest_valid_word() {
     assert!(complaint("CLSHIM_ERRORS", "explian").contains("did you mean explain?"));
     assert!(complaint("CLSHIM_LOG", "inof").contains("did you mean info?"));
     assert!(complaint("CLSHIM_SYNC", "flush:0").contains("flush:8"));
+    assert!(complaint("CLSHIM_PROFILE", "1").contains("clshim run --profile"));
+    assert!(complaint("CLSHIM_OUTPUT", "stdout").contains("not a stream"));
     assert!(!complaint("CLSHIM_CHECK", "a\nb").contains('\n'));
 }
 

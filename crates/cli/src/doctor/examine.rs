@@ -55,7 +55,7 @@ impl<'a> Examination<'a> {
 
     fn probe(&self, indices: &[usize]) -> io::Result<Command> {
         let mut probe = Command::new(env::current_exe()?);
-        probe.arg("doctor-probe").arg(self.library);
+        probe.arg("internal-probe").arg(self.library);
         probe.args(indices.iter().map(usize::to_string));
         for setting in DECLARATIONS.iter().filter(|it| !OBEYED.contains(&it.name)) {
             probe.env_remove(setting.variable());

@@ -4,9 +4,10 @@ mod first_call;
 mod flags;
 mod profile;
 mod supervise;
+pub mod tips;
 mod ways_in;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
 use std::process::{Command, ExitCode};
 use std::time::UNIX_EPOCH;
@@ -62,7 +63,7 @@ fn run(args: Args) -> Result<ExitCode> {
 
     let status = match supervise::run(command) {
         Ok(status) => status,
-        Err(error) => return Ok(not_started(program, &error)),
+        Err(error) => return Ok(not_started(&args.words, &error)),
     };
 
     if !first_call.happened() {
@@ -79,13 +80,11 @@ fn run(args: Args) -> Result<ExitCode> {
     Ok(supervise::end_like(status))
 }
 
-fn not_started(program: &OsStr, error: &io::Error) -> ExitCode {
-    say(format_args!("can't run {}: {error}", program.display()));
-    if !flags::program_is_marked() {
-        say("if that was meant as a flag's value, put `--` before the program");
+fn not_started(words: &[OsString], error: &io::Error) -> ExitCode {
+    say(format_args!("can't run {}: {error}", words[0].display()));
+    let is_missing = error.kind() == io::ErrorKind::NotFound;
+    if let Some(tip) = tips::for_program(words, is_missing) {
+        say(tip);
     }
-    match error.kind() {
-        io::ErrorKind::NotFound => NOT_FOUND.into(),
-        _ => CANNOT_RUN.into(),
-    }
+    if is_missing { NOT_FOUND } else { CANNOT_RUN }.into()
 }

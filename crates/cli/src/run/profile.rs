@@ -112,6 +112,11 @@ impl Profile {
         present::text(&report, present::USUAL_ROWS, &mut text)?;
         if is_kept {
             writeln!(text, "\nRecorded to {}", kept.display())?;
+        } else {
+            writeln!(
+                text,
+                "\nAdd --record=FILE to keep the recording for `clshim report`, `show` and `export`."
+            )?;
         }
         match self.output.map(|it| it.for_process(process::id())) {
             Some(file) => File::options()
