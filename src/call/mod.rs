@@ -124,13 +124,36 @@ impl<'a> Call<'a> {
     /// Runs the remaining stages and the driver.
     #[inline(never)]
     pub fn proceed(&self) -> Outcome {
-        let frame = self.frame;
-        if let Some(stage) = frame.stages.get(self.pending.trailing_zeros() as usize) {
-            return (stage.run)(&Call {
-                pending: self.pending & (self.pending - 1),
-                ..*self
-            });
+        self.next_stage().unwrap_or_else(|| self.reach_driver())
+    }
+
+    /// [`proceed`](Self::proceed), quicker where a stage usually follows.
+    #[inline(always)]
+    pub fn proceed_as_first(&self) -> Outcome {
+        self.next_stage().unwrap_or_else(|| self.proceed())
+    }
+
+    /// [`proceed`](Self::proceed), quicker where the driver usually follows.
+    #[inline(always)]
+    pub fn proceed_as_last(&self) -> Outcome {
+        match self.pending {
+            0 => self.reach_driver(),
+            _ => self.proceed(),
         }
+    }
+
+    #[inline(always)]
+    fn next_stage(&self) -> Option<Outcome> {
+        let stage = (self.frame.stages).get(self.pending.trailing_zeros() as usize)?;
+        Some((stage.run)(&Call {
+            pending: self.pending & (self.pending - 1),
+            ..*self
+        }))
+    }
+
+    #[inline(always)]
+    fn reach_driver(&self) -> Outcome {
+        let frame = self.frame;
         frame.restore_error_number();
         // SAFETY: the program passed these arguments, or a stage vouched for its changes.
         let outcome = unsafe { frame.route.call(self.args) };

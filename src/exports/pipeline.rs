@@ -43,7 +43,7 @@ pub unsafe fn run_stages(route: u8, args: Arguments, caller: usize) -> u64 {
             {
                 state &= !stages::NEEDING_EVENT;
             }
-            Call::new(args, &frame, state & !SETTLED).proceed()
+            Call::new(args, &frame, state & !SETTLED).proceed_as_first()
         }));
         let returned = outcome
             .unwrap_or_else(|_| recover(args, &frame))

@@ -23,6 +23,7 @@ struct Reading {
 /// One thread's clock. It never runs backwards.
 #[derive(Default)]
 pub struct Clock {
+    epoch: u64,
     anchor: Cell<Reading>,
     rate: Cell<u64>,
     trusted_ticks: Cell<u64>,
@@ -30,6 +31,14 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// It counts from `epoch` on the system's clock.
+    pub fn since(epoch: u64) -> Clock {
+        Clock {
+            epoch,
+            ..Clock::default()
+        }
+    }
+
     #[inline(always)]
     pub fn now(&self) -> u64 {
         let anchor = self.anchor.get();
@@ -47,7 +56,7 @@ impl Clock {
     fn drop_anchor(&self) -> u64 {
         static FIRST: Once<Reading> = Once::new();
         let before = ticks();
-        let nanoseconds = os::monotonic_nanoseconds();
+        let nanoseconds = os::monotonic_nanoseconds().saturating_sub(self.epoch);
         let taken = ticks().wrapping_sub(before);
         // No counter, or the thread was interrupted between the readings.
         if before == 0 || taken > 2000 {

@@ -41,7 +41,7 @@ impl Default for Thread {
     fn default() -> Self {
         Thread {
             number: thread_number(),
-            clock: Clock::default(),
+            clock: Clock::since(EPOCH.load(Relaxed)),
             lane: Cell::new(None),
             line: Cell::default(),
         }
@@ -51,7 +51,7 @@ impl Default for Thread {
 impl Thread {
     #[inline(always)]
     fn now(&self) -> u64 {
-        self.clock.now().saturating_sub(EPOCH.load(Relaxed))
+        self.clock.now()
     }
 
     #[inline(always)]
@@ -152,7 +152,7 @@ pub fn proceed_counting(call: &Call, then: impl FnOnce(Arguments, Outcome)) -> O
             &counting
         }
     };
-    let outcome = call.proceed();
+    let outcome = call.proceed_as_last();
     then(call.args, outcome);
     outcome
 }

@@ -46,7 +46,14 @@ impl<'a> Encoder<'a> {
 
     #[inline(always)]
     pub(crate) fn length(&self) -> usize {
-        self.length
+        self.length.min(RECORD_CAPACITY)
+    }
+
+    /// Fills two bytes that were left alone.
+    #[inline(always)]
+    pub(crate) fn patch(&mut self, place: usize, value: u16) {
+        let place = place.min(RECORD_CAPACITY - 2);
+        self.bytes[place..place + 2].copy_from_slice(&value.to_le_bytes());
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use clshim_format::Encoder;
 use clshim_format::schema::{Access, Class, Family, Parameter, Type};
 
 use crate::abi::Outcome;
-use crate::api::{Arguments, Function, Kind, MOST_PARAMETERS, SCHEMA, bits, cl, kind};
+use crate::api::{Arguments, Function, Kind, SCHEMA, bits, cl, kind};
 use crate::host::peek;
 use crate::objects;
 pub use plans::prepare;
@@ -22,17 +22,20 @@ const LARGEST_ITEM: usize = 128;
 
 #[inline(never)]
 pub fn inputs(out: &mut Encoder, args: Arguments) {
-    let words = &args.words()[..args.words().len().min(MOST_PARAMETERS)];
+    let (words, plan) = (args.words(), plans::of(args.function()));
     out.locally(|out| {
-        for (index, &word) in words.iter().enumerate() {
-            let (address, (step, length)) = (word as usize, plans::step(args.function(), index));
+        for index in 0..words.len().min(plan.len()) {
+            let (word, (step, length)) = (words[index], plans::step(&plan[index]));
+            let address = word as usize;
             match step {
                 plans::OUTPUT => {}
                 plans::NARROW_NUMBER => out.unsigned(word & u64::from(u32::MAX)),
                 plans::NUMBER => out.unsigned(word),
                 plans::HANDLE => handle(out, address),
                 plans::ADDRESS => out.address(address as u64),
-                plans::POINTER.. if address == 0 => out.address(0),
+                plans::POINTER | plans::KERNEL_ARGUMENT | plans::SIZES if address == 0 => {
+                    out.address(0)
+                }
                 plans::KERNEL_ARGUMENT => kernel_argument(out, address, args.raw(length)),
                 plans::SIZES => sizes(out, address, args.get(length)),
                 _ => out.locally(|out| input(out, &args, index)),

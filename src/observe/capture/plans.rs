@@ -54,9 +54,14 @@ pub fn prepare() {
     }
 }
 
+#[inline(always)]
+pub fn of(function: Function) -> &'static [AtomicU8] {
+    &PLANS[function.index()]
+}
+
 /// A parameter's step, and the index of its length.
 #[inline(always)]
-pub fn step(function: Function, index: usize) -> (u8, usize) {
-    let byte = PLANS[function.index()][index].load(Relaxed);
+pub fn step(entry: &AtomicU8) -> (u8, usize) {
+    let byte = entry.load(Relaxed);
     (byte % (1 << STEP_BITS), usize::from(byte >> STEP_BITS))
 }

@@ -97,9 +97,9 @@ impl<'a> BlockWriter<'a> {
         numbers(&mut out);
         let values_start = base + out.length();
         values(&mut out);
-        self.end = base + out.finish().len();
+        self.end = base + out.length();
         let head = kind << record::LENGTH_BITS | (self.end - start - 2) as u16;
-        self.block[start..start + 2].copy_from_slice(&head.to_le_bytes());
+        out.patch(start - base, head);
         let used = (self.end - RECORDS_START) as u32;
         self.publish(offset_of!(BlockHeader, used), used);
         values_start..self.end
