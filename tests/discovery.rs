@@ -431,3 +431,9 @@ fn a_driver_with_one_of_the_two_tags_is_refused() {
     assert_eq!(outcome.platforms(), ["Alpha"]);
     assert!((outcome.stderr + &outcome.trace).contains("only one of"));
 }
+
+#[test]
+fn an_icd_file_named_as_a_driver_is_called_that() {
+    let outcome = listing().named_drivers(["pocl.icd"]).run();
+    assert!(outcome.stderr.contains("it is an .icd file"), "{outcome}");
+}

@@ -249,3 +249,12 @@ fn a_program_that_closes_its_descriptors_gets_no_trace_in_its_own_files() {
         REQUIRE(lseek(fileno(own), 0, SEEK_END) == 0);"#;
     assert_eq!(tracing(body).succeed().calls("clCreateContext").len(), 1);
 }
+
+#[test]
+fn part_of_many_names_gets_a_glob_suggested() {
+    let outcome = tracing("").env("CLSHIM_TRACE", "Enqueue").succeed();
+    assert!(
+        outcome.trace.contains("did you mean *Enqueue*?"),
+        "{outcome}"
+    );
+}

@@ -8,6 +8,7 @@ use clshim_settings::internal::event;
 use log::{Level, debug, info, log_enabled, warn};
 
 use super::handshake::{self, Refusal};
+use super::list_files::has_extension;
 use super::{Candidate, Driver, Library, Origin, system};
 use crate::abi::{Calls, Queries};
 use crate::api::{address_mut, cl, id};
@@ -126,12 +127,14 @@ impl Found {
 
     fn try_named(&mut self, libraries: &[PathBuf]) {
         for library in libraries {
+            let problem = has_extension(library, "icd")
+                .then(|| "it is an .icd file; name the library that it lists".into());
             self.try_candidate(
                 Candidate {
                     library: library.clone(),
                     origin: Origin::Variable("CLSHIM_DRIVER"),
                 },
-                None,
+                problem,
             );
         }
         if self.drivers.is_empty() && !log_enabled!(Level::Info) {

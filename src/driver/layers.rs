@@ -60,8 +60,12 @@ fn load(found: &Found) -> Vec<(&'static Library, Table)> {
         .map(|function| entry::address(Route::Drivers, function) as usize);
     let drivers: Table = entries.collect::<Vec<_>>().leak();
     for path in paths {
-        let loaded = Library::open(&path).and_then(|library| {
-            library.refuse_shim()?;
+        let opened = Library::open(&path);
+        // `clshim run` names the shim here, for programs that have another loader.
+        if opened.as_ref().is_ok_and(|it| it.refuse_shim().is_err()) {
+            continue;
+        }
+        let loaded = opened.and_then(|library| {
             if stack.iter().any(|(loaded, _)| loaded.is_same_as(library)) {
                 return Err("it is a duplicate".into());
             }

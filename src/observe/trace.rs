@@ -16,17 +16,26 @@ use crate::objects::labels;
 
 static IS_TRACED: [AtomicBool; FUNCTION_COUNT] = [const { AtomicBool::new(false) }; _];
 
+#[inline(never)]
+fn matches_of(glob: &str) -> Vec<Function> {
+    let pattern = WildMatch::new(&glob.to_ascii_lowercase());
+    Function::all()
+        .filter(|function| pattern.matches(&function.name().to_ascii_lowercase()))
+        .collect()
+}
+
 /// The functions that a glob picks, whatever its letter case. If none, it says so for `setting`.
 pub fn matching(setting: &str, glob: &str) -> Vec<Function> {
-    let pattern = WildMatch::new(&glob.to_ascii_lowercase());
-    let matches: Vec<_> = Function::all()
-        .filter(|function| pattern.matches(&function.name().to_ascii_lowercase()))
-        .collect();
+    let matches = matches_of(glob);
     if matches.is_empty() {
+        let wider = ["*", glob, "*"].concat();
         let mut names = Function::all().map(Function::name).chain(["on", "off"]);
         say!(
             "{setting}: {glob:?} matches no function; did you mean {}?",
-            nearest(glob, &mut names)
+            match matches_of(&wider).len() {
+                0 | 1 => nearest(glob, &mut names),
+                _ => &wider,
+            }
         );
     }
     matches

@@ -11,9 +11,7 @@ pub fn check(_: &Path, metadata: &Metadata) -> io::Result<()> {
     if ![0, unsafe { libc::geteuid() }].contains(&metadata.uid()) {
         Err(io::Error::other("it belongs to another user"))
     } else if metadata.mode() & 0o022 != 0 {
-        Err(io::Error::other(
-            "other users can write to it (chmod go-w would stop them)",
-        ))
+        Err(io::Error::other("other users can write to it"))
     } else {
         Ok(())
     }
