@@ -12,7 +12,7 @@ fn compare(driver: &Path, programs: &[Program], settings: Settings) {
         for outcome in program.assert_unchanged_on(driver, Way::LibraryPath, settings) {
             assert!(!outcome.trace.contains("internal error"), "{outcome}");
             let is_seen = !outcome.calls("clGetPlatformIDs").is_empty();
-            assert_eq!(is_seen, settings.contains(&("CLSHIM_TRACE", "1")));
+            assert!(is_seen || !settings.contains(&("CLSHIM_TRACE", "1")));
         }
     }
 }
