@@ -46,6 +46,7 @@ const FOR_THE_CACHE: &[Function] = &[
     id::clLinkProgram,
     id::clGetKernelInfo,
     id::clGetKernelArgInfo,
+    id::clSetContextDestructorCallback,
 ];
 
 fn start(watch: Watch) {
@@ -90,6 +91,8 @@ fn run(call: &Call) -> Outcome {
             lookup::intercept(call, watch_once_looked_up)
         }
         id::clEnqueueNDRangeKernel | id::clEnqueueTask => saving::launch(call),
+        id::clSetEventCallback => saving::set_event_callback(call),
+        id::clSetContextDestructorCallback => saving::set_context_destructor(call),
         _ => saving::wait(call),
     }
 }

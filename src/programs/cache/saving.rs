@@ -4,6 +4,9 @@
 //! launches and waits are watched until the launches so far have completed, or the program is
 //! released. Nothing is left for the exit, which may never come or find the driver gone.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use clshim_cache::Digest;
 
 use super::{Build, describe, store, tell};
@@ -14,12 +17,13 @@ use crate::host::{Lock, peek, thread_number};
 use crate::programs::program::Driver;
 use crate::programs::{table, watch};
 
-const WATCHED: [Function; 14] = [
+const WATCHED: [Function; 15] = [
     id::clEnqueueNDRangeKernel,
     id::clEnqueueTask,
     id::clFinish,
     id::clWaitForEvents,
     id::clGetEventInfo,
+    id::clSetEventCallback,
     id::clEnqueueReadBuffer,
     id::clEnqueueReadBufferRect,
     id::clEnqueueReadImage,
@@ -50,7 +54,13 @@ struct Launch {
     /// The shim holds a reference to it.
     event: usize,
     thread: u32,
+    /// A driver may hold the event's lock while it calls back, and the callback may be waiting for
+    /// the thread that asks. So such an event is never asked about.
+    has_callback: bool,
 }
+
+/// Whether the application will notice if a context outlives its last reference.
+static HAS_CONTEXT_DESTRUCTOR: AtomicBool = AtomicBool::new(false);
 
 impl Drop for Unsaved {
     fn drop(&mut self) {
@@ -122,13 +132,16 @@ impl Unsaved {
         }
     }
 
-    fn have_launches_ended(&self, moment: Moment) -> bool {
+    fn have_launches_ended(&self, moment: Moment, has_settled: bool) -> bool {
         self.launches.iter().all(|launch| {
             let (event, name) = ([launch.event], cl::CL_EVENT_COMMAND_EXECUTION_STATUS);
             let status = || (self.build.program.driver).number(id::clGetEventInfo, &event, name);
-            // Another thread may be the driver's, in a callback with this event's lock held.
+            // Another thread may be the driver's, in a callback.
             (moment == Moment::Wait || launch.thread == thread_number())
-                && status().unwrap_or(0) <= cl::CL_COMPLETE
+                && match launch.has_callback {
+                    true => has_settled || moment != Moment::Glance,
+                    false => status().unwrap_or(0) <= cl::CL_COMPLETE,
+                }
         })
     }
 
@@ -157,10 +170,13 @@ pub fn save_due(moment: Moment) {
     }
     drop(waiting);
     while let Some(unsaved) = candidates.pop() {
+        let program = &unsaved.build.program;
         // A build with a callback may still be going on.
-        let is_building = || unsaved.build.program.is_building(&unsaved.build.targets);
-        if unsaved.have_launches_ended(moment) && !is_building() {
+        let is_building = || program.is_building(&unsaved.build.targets);
+        if unsaved.have_launches_ended(moment, has_settled) && !is_building() {
             unsaved.save();
+        } else if HAS_CONTEXT_DESTRUCTOR.load(Relaxed) && table::find(program.handle).is_none() {
+            tell("skip", program, "waiting would keep its context alive");
         } else if !matches!(moment, Moment::Rebuild(_)) {
             WAITING.lock().list.push(unsaved);
         }
@@ -238,6 +254,7 @@ pub fn launch(call: &Call) -> Outcome {
                 shape,
                 event,
                 thread,
+                has_callback: false,
             }),
             None => {
                 drop(waiting);
@@ -246,6 +263,20 @@ pub fn launch(call: &Call) -> Outcome {
         }
         outcome
     }
+}
+
+pub fn set_event_callback(call: &Call) -> Outcome {
+    for unsaved in &mut WAITING.lock().list {
+        for launch in &mut unsaved.launches {
+            launch.has_callback |= launch.event == call.args.raw(0) as usize;
+        }
+    }
+    call.proceed()
+}
+
+pub fn set_context_destructor(call: &Call) -> Outcome {
+    HAS_CONTEXT_DESTRUCTOR.store(true, Relaxed);
+    call.proceed()
 }
 
 /// A call after which launches may have completed.
