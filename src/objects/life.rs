@@ -50,6 +50,11 @@ impl Object {
         }
     }
 
+    /// Notes that the shim may have missed some of the program's references.
+    pub fn doubt(&self) {
+        self.set_standing(Standing::UNKNOWN);
+    }
+
     /// Whether the shim has seen each of the program's references.
     pub fn is_counted(&self) -> bool {
         matches!(self.standing(), Standing::COUNTED | Standing::LENT)

@@ -71,6 +71,10 @@ fn run(call: &Call) -> Outcome {
         if is_called_once && !outcome.is_ok() {
             drop(Box::from_raw(callback));
         }
+        // The callback may have released the new program before it could be counted.
+        if function == id::clLinkProgram {
+            objects::search(outcome.value).inspect(|program| program.doubt());
+        }
         outcome
     }
 }
@@ -82,7 +86,9 @@ fn around(handle: usize, kind: Kind, callback: &dyn Fn()) {
         let object = (handle != 0).then(|| objects::meet(handle, kind, 0, Standing::UNKNOWN));
         object.inspect(|object| {
             object.hold();
-            if !object.is_valid() {
+            if kind == kind::PROGRAM && !object.is_held() {
+                object.doubt();
+            } else if !object.is_valid() {
                 object.lend();
             }
         })
