@@ -303,3 +303,49 @@ fn only_lines_of_the_programs_own_source_are_quoted() {
     let said = ["part.cl:2:1", "'missing'", "1 | #error \\x1b[2J {program}"];
     assert_says(&run.succeed(), &said, &["innocent", "2 |", "\x1b"]);
 }
+
+#[test]
+fn a_structures_size_is_found_after_a_cache_hit_too() {
+    let run = on_gpu(
+        r#"cl_kernel packed = kernel("packed");
+        EXPECT(CL_INVALID_ARG_SIZE, clSetKernelArg(packed, 0, 17, data));
+        CHECK(clReleaseKernel(packed));
+        CHECK(clReleaseProgram(library));"#,
+    );
+    let run = run.env("CLSHIM_CACHE", "cache").env("CLSHIM_LOG", "info");
+    for event in ["cache save", "cache hit"] {
+        assert_says(&run.succeed(), &[event, "takes 24 bytes"], &[]);
+    }
+}
+
+#[test]
+fn device_times_do_not_hide_that_a_queue_has_no_profiling() {
+    let run = client(
+        "cl_event gate = CREATE(clCreateUserEvent, s.context), event;
+        CHECK(clEnqueueMarkerWithWaitList(s.queue, 1, &gate, &event));
+        EXPECT(CL_PROFILING_INFO_NOT_AVAILABLE, clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, 8, data, NULL));",
+    );
+    let run = run.envs(&[("CLSHIM_RECORD", "timed"), ("CLSHIM_DEVICE_TIME", "1")]);
+    let cause = "queue#1 was created without CL_QUEUE_PROFILING_ENABLE";
+    assert_says(&run.succeed(), &[cause], &["has not completed"]);
+}
+
+#[test]
+fn memory_stays_flat_over_many_contexts() {
+    let client = C::text(
+        r#"#include "client.h"
+        #include <sys/resource.h>
+        int main(void) {
+            session s = open_platform(0);
+            struct rusage early, late;
+            for (int i = 0; i < 600000; i++) {
+                if (i == 100000) getrusage(RUSAGE_SELF, &early);
+                CHECK(clReleaseContext(CREATE(clCreateContext, NULL, 1, &s.device, NULL, NULL)));
+            }
+            getrusage(RUSAGE_SELF, &late);
+            printf("%ld", late.ru_maxrss - early.ru_maxrss);
+        }"#,
+    );
+    let grown_kb: u64 = on_pocl(client).succeed().stdout.parse().unwrap();
+    assert!(grown_kb < 2048, "{grown_kb} kB");
+}

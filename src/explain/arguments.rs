@@ -4,7 +4,7 @@ use super::failure::{Failure, find, held};
 use super::history::{self, FOLLOWED_ARGUMENTS};
 use super::signatures::{self, Takes};
 use super::{contexts, handles};
-use crate::abi::Calls;
+use crate::abi::{Calls, Queries};
 use crate::api::{address, cl, id, kind};
 
 const HANDLE_SIZE: u64 = size_of::<usize>() as u64;
@@ -108,7 +108,10 @@ fn wrong_size(failure: &Failure, takes: Takes, size: u64) -> (&'static str, u64)
 fn accepted_size(failure: &Failure) -> u64 {
     const LARGEST: usize = 1024;
     let kernel = failure.object("kernel");
-    let program = failure.number(kernel, cl::CL_KERNEL_PROGRAM) as usize;
+    // The driver's own answer: after a cache hit, the program's own is not built.
+    let subject = [kernel as usize];
+    let program = failure.ask(id::clGetKernelInfo, &subject, cl::CL_KERNEL_PROGRAM);
+    let program = program.value().unwrap_or(0);
     let name = failure.answer(kernel, 0, cl::CL_KERNEL_FUNCTION_NAME);
     if program == 0 || name.last() != Some(&0) {
         return 0;

@@ -70,16 +70,18 @@ fn start(watch: Watch) {
 fn add_listener(callback: u64, data: u64) -> usize {
     static LAST: AtomicU32 = AtomicU32::new(0);
     let index = LAST.fetch_add(1, Relaxed) + 1;
-    let listener = LISTENERS.get_or_grow(index);
-    listener[1].store(data as usize, Relaxed);
-    listener[0].store(callback as usize, Release);
+    if callback != 0 {
+        let listener = LISTENERS.get_or_grow(index);
+        listener[1].store(data as usize, Relaxed);
+        listener[0].store(callback as usize, Release);
+    }
     index as usize
 }
 
 /// The program's callback, which may be 0, and its data.
 fn listener_at(index: usize) -> (usize, usize) {
-    let [callback, data] = LISTENERS.get_or_grow(index as u32);
-    (callback.load(Acquire), data.load(Relaxed))
+    let load = |[callback, data]: &[AtomicUsize; 2]| (callback.load(Acquire), data.load(Relaxed));
+    LISTENERS.get(index as u32).map_or((0, 0), load)
 }
 
 fn run(call: &Call) -> Outcome {

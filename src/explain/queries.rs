@@ -3,7 +3,7 @@
 use clshim_format::schema::Access;
 
 use super::failure::{Failure, held};
-use crate::abi::Calls;
+use crate::abi::{Calls, Source};
 use crate::api::{Kind, address_mut, cl};
 
 pub fn diagnose(failure: &Failure) {
@@ -63,6 +63,14 @@ fn check_profiling(failure: &Failure) {
     let event = failure.object("event");
     let queue = failure.number(event, cl::CL_EVENT_COMMAND_QUEUE);
     let properties = failure.try_number(queue, 0, cl::CL_QUEUE_PROPERTIES);
+    // The shim answers for a queue in which only `CLSHIM_DEVICE_TIME` has turned profiling on.
+    let properties = properties.map(|flags| {
+        if failure.source == Source::Shim {
+            0
+        } else {
+            flags
+        }
+    });
     let state = failure.number(event, cl::CL_EVENT_COMMAND_EXECUTION_STATUS) as i32;
     if failure.number(event, cl::CL_EVENT_COMMAND_TYPE) == cl::CL_COMMAND_USER.into() {
         failure.state("{event} is a user event, which has no times");
