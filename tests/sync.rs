@@ -86,6 +86,21 @@ fn finish_pauses_only_while_a_command_waits_for_a_user_event() {
 }
 
 #[test]
+fn finish_resumes_after_the_last_of_many_user_events() {
+    let body = "enum { COUNT = 1000 };
+        cl_event gates[COUNT];
+        for (int i = 0; i < COUNT; i++) gates[i] = CREATE(clCreateUserEvent, s.context);
+        CHECK(clSetUserEventStatus(gates[0], CL_COMPLETE));
+        for (int i = 0; i < 2; i++) CHECK(clEnqueueBarrierWithWaitList(s.queue, COUNT - 1, gates, NULL));
+        for (int i = 1; i < COUNT - 2; i++) CHECK(clSetUserEventStatus(gates[i], CL_COMPLETE));
+        mark(s.queue);
+        CHECK(clSetUserEventStatus(gates[COUNT - 2], CL_COMPLETE));
+        mark(s.queue);";
+    let outcome = on_mock(Mock::icd("Alpha"), body, "finish");
+    assert_eq!(reached(&outcome), "efefefeF");
+}
+
+#[test]
 fn finish_does_not_block_in_a_callback() {
     let callback = "static volatile int has_run;
         static void CL_CALLBACK again(cl_event event, cl_int status, void *data) { mark(s.queue); has_run = 1; }";

@@ -49,7 +49,7 @@ pub struct Object {
     standing: AtomicU8,
     made_by: AtomicU16,
     platform: AtomicUsize,
-    /// What `explain` remembers about the object. It is 0 for a new one.
+    /// What `explain` remembers about the object, or `sync` about a user event. 0 for a new one.
     pub note: AtomicU64,
 }
 

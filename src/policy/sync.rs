@@ -1,8 +1,8 @@
 //! `CLSHIM_SYNC`: finishes the queue after each enqueue, or flushes it after every N.
 #![allow(non_upper_case_globals)]
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use clshim_format::schema::Parameter;
 use clshim_settings::Synchronise;
@@ -21,11 +21,15 @@ type Counts = Lock<Vec<(usize, u32)>>;
 
 /// Each queue's enqueues since it was last flushed.
 static UNFLUSHED: Counts = Lock::new(Vec::new());
-/// What only the program can end: user events whose status is not yet set, and open recordings.
-/// The count is 0 while no command depends on it. Otherwise `clFinish` might never return.
+/// What only the program can end, so that `clFinish` might never return: open recordings.
 static GATES: Counts = Lock::new(Vec::new());
 /// Stands for all semaphores in `GATES`. Another API may signal one, so this gate never opens.
 const SEMAPHORES: usize = 0;
+/// The same goes for user events that are `AWAITED`. A program may have any number of them.
+static AWAITED_EVENTS: AtomicUsize = AtomicUsize::new(0);
+/// A user event's note, once a command waits for it and once its status is set.
+const AWAITED: u64 = 1;
+const SET: u64 = 2;
 
 fn start(watch: Watch) {
     match settings().sync {
@@ -34,7 +38,6 @@ fn start(watch: Watch) {
         Some(Synchronise::Finish) => {
             objects::require();
             watch.add(&[
-                id::clCreateUserEvent,
                 id::clSetUserEventStatus,
                 id::clNewRecordingQCOM,
                 id::clEndRecordingQCOM,
@@ -62,10 +65,18 @@ fn run(call: &Call) -> Outcome {
     if let Some(enqueue) = call.args.function().enqueue() {
         return enqueue_and_synchronise(call, enqueue);
     }
-    let (outcome, first) = (call.proceed(), call.args.raw(0) as usize);
+    let first = call.args.raw(0) as usize;
+    // Before the call, in which a callback may release the event.
+    if call.args.function() == id::clSetUserEventStatus {
+        let ends_it = args::clSetUserEventStatus::of(call.args).execution_status <= cl::CL_COMPLETE;
+        if ends_it && user_event(first).is_some_and(|note| note.swap(SET, SeqCst) == AWAITED) {
+            AWAITED_EVENTS.fetch_sub(1, SeqCst);
+        }
+        return call.proceed();
+    }
+    let outcome = call.proceed();
     match call.args.function() {
         _ if !outcome.is_ok() => None,
-        id::clCreateUserEvent => update(&GATES, outcome.value, &|_| Some(0)),
         id::clNewRecordingQCOM => update(&GATES, outcome.value, &|_| Some(1)),
         // A release flushes the queue.
         id::clReleaseCommandQueue => update(&UNFLUSHED, first, &|_| None),
@@ -112,10 +123,20 @@ fn note_gates(call: &Call, enqueue: Enqueue) {
     }
     let (waits, count) = enqueue.waits_of(call.args);
     for event in peek::words(waits, count) {
-        if objects::search(event).is_some_and(|event| event.made_by() == id::clCreateUserEvent) {
-            update(&GATES, event, &|count| count.and(Some(1)));
+        if let Some(note) = user_event(event).filter(|note| note.load(SeqCst) == 0) {
+            // Counted first, so that no thread finds it awaited while the count is 0.
+            AWAITED_EVENTS.fetch_add(1, SeqCst);
+            if note.compare_exchange(0, AWAITED, SeqCst, SeqCst).is_err() {
+                AWAITED_EVENTS.fetch_sub(1, SeqCst);
+            }
         }
     }
+}
+
+/// The note of a user event.
+fn user_event(handle: usize) -> Option<&'static AtomicU64> {
+    let event = objects::search(handle)?;
+    (event.made_by() == id::clCreateUserEvent).then_some(&event.note)
 }
 
 #[inline(never)]
@@ -129,7 +150,10 @@ fn synchronise(call: &Call, queue: usize) {
         if update(&UNFLUSHED, queue, &count).is_some() {
             return;
         }
-    } else if !callbacks::is_running() && GATES.lock().iter().all(|(_, count)| *count == 0) {
+    } else if !callbacks::is_running()
+        && AWAITED_EVENTS.load(SeqCst) == 0
+        && GATES.lock().is_empty()
+    {
         // SAFETY: the driver has just accepted this queue.
         let status = unsafe { route.clFinish(queue) }.status();
         call.frame.finish_status.set(Some(status));
