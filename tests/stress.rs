@@ -71,6 +71,14 @@ fn the_disk_is_full() {
 }
 
 #[test]
+fn a_cancelled_thread_finishes_its_calls() {
+    let run = scene("cancelled").named_drivers([Mock::icd("Alpha").with_compiler().build()]);
+    survives_each_mode(&run);
+    assert_eq!(run.path("cache").read_dir().unwrap().count(), 1);
+    run.env("CLSHIM_DUMP", "dump").succeed();
+}
+
+#[test]
 fn valgrind_finds_no_error() {
     let program = C::client("odd_hosts").program();
     let run = Run::new("valgrind").args(["--error-exitcode=1", "--leak-check=full"]);

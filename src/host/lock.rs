@@ -5,7 +5,6 @@ use std::ops::{Deref, DerefMut};
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
-use std::time::Duration;
 
 use parking_lot::RawMutex;
 use parking_lot::lock_api::RawMutex as _;
@@ -61,7 +60,7 @@ fn retry_until(mut succeeds: impl FnMut() -> bool) {
         match attempts {
             ..64 => std::hint::spin_loop(),
             64..128 => std::thread::yield_now(),
-            _ => std::thread::sleep(Duration::from_micros(50)),
+            _ => os::sleep(50),
         }
     }
 }

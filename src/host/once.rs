@@ -3,9 +3,9 @@
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
-use std::time::Duration;
 
 use super::{fork_count, thread_number};
+use crate::os;
 
 pub struct Once<T> {
     value: AtomicPtr<T>,
@@ -74,7 +74,7 @@ impl Claim {
             {
                 Ok(_) => return Some(Claimed(self)),
                 Err(holder) if holder == mine || !may_wait() => return None,
-                Err(_) => std::thread::sleep(Duration::from_micros(200)),
+                Err(_) => os::sleep(200),
             }
         }
     }

@@ -104,6 +104,7 @@ impl Sink {
 #[cold]
 fn reopen(path: &PathTemplate) -> io::Result<&'static Sink> {
     static OPENING: Lock<()> = Lock::new(());
+    let _uncancellable = os::Uncancellable::begin();
     let _opening = OPENING.lock();
     let replaced = current();
     if let Some(sink) =

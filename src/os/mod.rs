@@ -1,5 +1,7 @@
 //! What differs between operating systems. Each offers the same names.
 
+mod cancellation;
+pub use cancellation::{Uncancellable, sleep};
 pub mod stack;
 #[cfg(unix)]
 mod unix;

@@ -14,6 +14,7 @@ use crate::abi::Outcome;
 use crate::api::{Function, id};
 use crate::call::{Call, Stage, Watch};
 use crate::host::{Once, settings};
+use crate::os::Uncancellable;
 use crate::policy::lookup;
 pub use cache::queries::stored as stored_answer;
 use cache::{queries, saving};
@@ -47,6 +48,7 @@ const FOR_THE_CACHE: &[Function] = &[
     id::clGetKernelInfo,
     id::clGetKernelArgInfo,
     id::clSetContextDestructorCallback,
+    id::clSetProgramReleaseCallback,
 ];
 
 fn start(watch: Watch) {
@@ -72,6 +74,7 @@ fn watch(function: Function, is_watched: bool) {
 }
 
 fn run(call: &Call) -> Outcome {
+    let _uncancellable = Uncancellable::begin();
     match call.args.function() {
         id::clCreateProgramWithSource
         | id::clCreateProgramWithIL
@@ -92,7 +95,9 @@ fn run(call: &Call) -> Outcome {
         }
         id::clEnqueueNDRangeKernel | id::clEnqueueTask => saving::launch(call),
         id::clSetEventCallback => saving::set_event_callback(call),
-        id::clSetContextDestructorCallback => saving::set_context_destructor(call),
+        id::clSetContextDestructorCallback | id::clSetProgramReleaseCallback => {
+            saving::set_destructor(call)
+        }
         _ => saving::wait(call),
     }
 }

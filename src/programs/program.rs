@@ -3,7 +3,6 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::Duration;
 
 use bytemuck::Pod;
 
@@ -11,6 +10,7 @@ use super::source::Source;
 use crate::abi::{Calls, Outcome, Queries};
 use crate::api::{Arguments, Function, cl, id};
 use crate::driver::Route;
+use crate::os;
 
 /// The way to a program's driver. Unlike a `Route`, whose calls are inlined for speed, it is small.
 #[derive(Clone, Copy)]
@@ -82,7 +82,7 @@ impl Program {
         loop {
             match self.try_claim() {
                 Some(claim) => return claim,
-                None => std::thread::sleep(Duration::from_micros(200)),
+                None => os::sleep(200),
             }
         }
     }

@@ -77,6 +77,16 @@ fn launches_and_waits_are_idle_once_nothing_waits_to_be_saved() {
 }
 
 #[test]
+fn waiting_for_a_launch_does_not_put_off_a_release_callback() {
+    let run = after_build(
+        "void CL_CALLBACK leave(cl_program program, void *data) { _Exit(0); }
+        CHECK(clSetProgramReleaseCallback(program, leave, NULL));
+        LAUNCH(NULL); CHECK(clReleaseProgram(program)); CHECK(clReleaseKernel(kernel)); abort();",
+    );
+    assert_eq!(expect(&run, "miss skip").stderr, "mock: compile\n");
+}
+
+#[test]
 fn a_driver_without_binaries_gets_no_entry() {
     let run = answer(SOURCE, "").env("MOCK_QUIRKS", "no_binary ");
     assert!(expect(&run, "miss skip").trace.contains("no binary"));

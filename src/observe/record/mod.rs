@@ -14,6 +14,7 @@ use super::{THREADS, lanes};
 use crate::call::Watch;
 use crate::host::{Lock, at_exit, fork_count, say, settings};
 use crate::objects::labels;
+use crate::os::Uncancellable;
 pub use claim::note_load_time;
 use store::Store;
 
@@ -37,6 +38,7 @@ pub fn is_on() -> bool {
 /// Works on this process's file, which is made when first needed. An error ends the recording.
 #[inline(never)]
 fn with_store(work: &mut dyn FnMut(&mut Store) -> io::Result<()>) -> bool {
+    let _uncancellable = Uncancellable::begin();
     let mut guard = STORE.lock();
     if !is_on() {
         return false;

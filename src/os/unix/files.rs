@@ -58,7 +58,7 @@ impl HeldFile {
 
     pub fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
         let blocked = self.may_signal.then(BlockedSignals::new);
-        let result = without_cancellation(&mut || self.file.write_all_at(bytes, offset));
+        let result = self.file.write_all_at(bytes, offset);
         if let (Err(_), Some(blocked)) = (&result, blocked) {
             blocked.discard(libc::SIGXFSZ);
         }
@@ -84,24 +84,6 @@ pub fn make_private(file: &File) -> io::Result<()> {
         Err(_) if file.metadata()?.len() == 0 => Ok(()),
         result => result,
     }
-}
-
-/// A thread that is cancelled in the shim would end the process.
-fn without_cancellation(work: &mut dyn FnMut() -> io::Result<()>) -> io::Result<()> {
-    #[cfg(target_os = "linux")]
-    // SAFETY: the thread's state is put back.
-    unsafe {
-        unsafe extern "C" {
-            fn pthread_setcancelstate(state: i32, before: &mut i32) -> i32;
-        }
-        let (disabled, mut before) = (1, 0);
-        pthread_setcancelstate(disabled, &mut before);
-        let result = work();
-        pthread_setcancelstate(before, &mut 0);
-        result
-    }
-    #[cfg(not(target_os = "linux"))]
-    work()
 }
 
 impl Drop for HeldFile {

@@ -59,8 +59,8 @@ struct Launch {
     has_callback: bool,
 }
 
-/// Whether the application will notice if a context outlives its last reference.
-static HAS_CONTEXT_DESTRUCTOR: AtomicBool = AtomicBool::new(false);
+/// Whether the application will notice if a program or context outlives its last reference.
+static HAS_DESTRUCTOR: AtomicBool = AtomicBool::new(false);
 
 impl Drop for Unsaved {
     fn drop(&mut self) {
@@ -175,8 +175,12 @@ pub fn save_due(moment: Moment) {
         let is_building = || program.is_building(&unsaved.build.targets);
         if unsaved.have_launches_ended(moment, has_settled) && !is_building() {
             unsaved.save();
-        } else if HAS_CONTEXT_DESTRUCTOR.load(Relaxed) && table::find(program.handle).is_none() {
-            tell("skip", program, "waiting would keep its context alive");
+        } else if HAS_DESTRUCTOR.load(Relaxed) && table::find(program.handle).is_none() {
+            tell(
+                "skip",
+                program,
+                "waiting would put off a destructor callback",
+            );
         } else if !matches!(moment, Moment::Rebuild(_)) {
             WAITING.lock().list.push(unsaved);
         }
@@ -274,8 +278,8 @@ pub fn set_event_callback(call: &Call) -> Outcome {
     call.proceed()
 }
 
-pub fn set_context_destructor(call: &Call) -> Outcome {
-    HAS_CONTEXT_DESTRUCTOR.store(true, Relaxed);
+pub fn set_destructor(call: &Call) -> Outcome {
+    HAS_DESTRUCTOR.store(true, Relaxed);
     call.proceed()
 }
 

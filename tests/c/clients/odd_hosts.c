@@ -123,6 +123,31 @@ static void callbacks(void)
     close_session(shared);
 }
 
+static int has_released;
+
+static void *release_until_cancelled(void *kernel)
+{
+    const char *other = "kernel void other(void) {}";
+    pthread_cancel(pthread_self());
+    CHECK(clReleaseKernel(kernel));
+    CHECK(clReleaseProgram(CREATE(clCreateProgramWithSource, shared.context, 1, &other, NULL)));
+    has_released = 1;
+    pthread_testcancel();
+    return NULL;
+}
+
+/* The driver has no point in these calls at which a thread can be cancelled, so the shim must add none. */
+static void cancelled(void)
+{
+    pthread_t thread;
+    void *result;
+    shared = open_platform(0);
+    cl_kernel kernel = build_kernel(shared, source, "answer");
+    REQUIRE(pthread_create(&thread, NULL, release_until_cancelled, kernel) == 0);
+    REQUIRE(pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED && has_released);
+    close_session(shared);
+}
+
 int main(int argc, char **argv)
 {
     REQUIRE(argc == 2);
@@ -136,5 +161,6 @@ int main(int argc, char **argv)
     SCENE(closed_stderr);
     SCENE(broken_pipe);
     SCENE(callbacks);
+    SCENE(cancelled);
     return 2;
 }
