@@ -71,6 +71,12 @@ fn the_disk_is_full() {
 }
 
 #[test]
+fn a_program_forks_during_another_threads_first_call_of_a_function() {
+    let client = C::client("fork_in_search").flag("-rdynamic");
+    on_mock(Run::new(client.program())).succeed();
+}
+
+#[test]
 fn a_cancelled_thread_finishes_its_calls() {
     let run = scene("cancelled").named_drivers([Mock::icd("Alpha").with_compiler().build()]);
     survives_each_mode(&run);

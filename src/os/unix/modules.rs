@@ -7,6 +7,26 @@ use std::path::{Path, PathBuf};
 
 use crate::os::Module;
 
+/// glibc leaves its list of modules locked in a child that is forked during a search. So a search
+/// and a fork take turns. Elsewhere a search may wait for a constructor that calls the shim.
+#[cfg(target_os = "linux")]
+pub(super) mod turn {
+    use std::sync::atomic::AtomicBool;
+    use std::sync::atomic::Ordering::{Acquire, Release};
+
+    static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+    pub extern "C" fn take() {
+        while IS_TAKEN.swap(true, Acquire) {
+            crate::os::sleep(20);
+        }
+    }
+
+    pub extern "C" fn end() {
+        IS_TAKEN.store(false, Release);
+    }
+}
+
 /// # Safety
 /// `text` is null or ends at a zero.
 unsafe fn path_at(text: *const c_char) -> PathBuf {
@@ -60,8 +80,12 @@ pub fn code_module(address: usize) -> Option<Module> {
     }
 
     let mut search: Search = (address, None);
+    #[cfg(target_os = "linux")]
+    turn::take();
     // SAFETY: `visit` expects a `Search`.
     unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
+    #[cfg(target_os = "linux")]
+    turn::end();
     search.1
 }
 

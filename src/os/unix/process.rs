@@ -114,7 +114,15 @@ pub fn monotonic_nanoseconds() -> u64 {
 
 pub fn on_fork(before: extern "C" fn(), in_parent: extern "C" fn(), in_child: extern "C" fn()) {
     // SAFETY: the library is never unloaded, so the handlers stay valid.
-    unsafe { libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child)) };
+    unsafe {
+        // Added first, so that it runs after `before`: a thread may search with a lock held.
+        #[cfg(target_os = "linux")]
+        {
+            use super::modules::turn::{end, take};
+            libc::pthread_atfork(Some(take), Some(end), Some(end));
+        }
+        libc::pthread_atfork(Some(before), Some(in_parent), Some(in_child));
+    }
 }
 
 /// A pointer for each thread. Unlike Rust's thread-locals with destructors, it takes no loader
