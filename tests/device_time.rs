@@ -86,11 +86,11 @@ fn reference_counts_read_as_before_and_a_program_that_never_waits_is_timed() {
         CHECK(clGetCommandQueueInfo(s.queue, CL_QUEUE_REFERENCE_COUNT, 4, &queue, NULL));
         CHECK(clGetContextInfo(s.context, CL_CONTEXT_REFERENCE_COUNT, 4, &context, NULL));
         printf("%u %u", queue, context);
-        for (int i = 0; i < 1000; i++) CHECK(clEnqueueFillBuffer(s.queue, buffer, "", 1, 0, 4, 0, NULL, NULL));"#,
+        for (int i = 0; i < 1500; i++) CHECK(clEnqueueFillBuffer(s.queue, buffer, "", 1, 0, 4, 0, NULL, NULL));"#,
     );
     // This device runs each command as it is enqueued, so the counts are steady.
     let recorded = timed(Run::new(client.program()).env("POCL_DEVICES", "basic"));
-    assert!(recorded.commands.len() > 2000 - 256);
+    assert!(recorded.commands.len() >= 2000);
 }
 
 #[test]

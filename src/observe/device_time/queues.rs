@@ -8,8 +8,9 @@ use super::harvest::{Batch, Pending};
 use crate::host::Lock;
 use crate::objects::{self, Object};
 
-/// A program that never waits has its commands collected after every so many.
-const HARVEST_EVERY: u32 = 256;
+/// A backlog is collected at each multiple of this. It is best left for a wait, since NVIDIA's driver
+/// answers more slowly while commands run.
+const BACKLOG: usize = 1024;
 /// The events of a released queue can still be asked for times. So many such queues are remembered.
 const RETIRED_KEPT: usize = 1024;
 
@@ -23,7 +24,6 @@ pub enum Asked {
 
 struct Queue {
     asked: Option<Asked>,
-    added: u32,
     batch: Batch,
 }
 
@@ -63,11 +63,7 @@ pub fn forget(handle: usize) {
 }
 
 pub fn insert(batch: Batch, asked: Option<Asked>) {
-    QUEUES.lock().live.push(Queue {
-        asked,
-        added: 0,
-        batch,
-    });
+    QUEUES.lock().live.push(Queue { asked, batch });
 }
 
 /// The program has released the queue.
@@ -118,8 +114,7 @@ pub fn add(handle: usize, pending: Pending) -> Result<bool, Pending> {
     };
     queue.batch.name = queue.batch.name.or_else(|| name_of(handle));
     queue.batch.pending.push_back(pending);
-    queue.added = (queue.added + 1) % HARVEST_EVERY;
-    Ok(queue.added == 0)
+    Ok(queue.batch.pending.len().is_multiple_of(BACKLOG))
 }
 
 /// Takes the commands of one queue or of all, so that the driver can be asked without the lock.
