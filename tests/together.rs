@@ -10,7 +10,13 @@ use clshim_testkit::{C, Outcome, Run, Way, drivers};
 
 fn compare(driver: &Path, programs: &[Program], settings: Settings) {
     for program in programs {
-        for outcome in program.assert_unchanged_on(driver, Way::LibraryPath, settings) {
+        let outcomes = program.assert_unchanged_on(driver, Way::LibraryPath, settings);
+        let passed = outcomes.iter().filter(|it| it.status.success()).count();
+        println!("  {program:?}: {passed} of {} succeed", outcomes.len());
+        // Failing alike would also be the result with no driver at all.
+        let has_passes = outcomes.iter().any(|it| it.stdout.contains("\"pass\""));
+        assert!(has_passes || *program != Program::Piglit);
+        for outcome in outcomes {
             assert!(!outcome.trace.contains("internal error"), "{outcome}");
             let is_seen = !outcome.calls("clGetPlatformIDs").is_empty();
             assert!(is_seen || !settings.contains(&("CLSHIM_TRACE", "1")));

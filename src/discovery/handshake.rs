@@ -7,7 +7,6 @@ use super::library::is_own_code;
 use super::{Driver, Library};
 use crate::abi::{Calls, Outcome, Queries, Source, invoke};
 use crate::api::{Arguments, Function, SLOT_COUNT, address, cl, id, status_name};
-use crate::driver::Route;
 use crate::exports::entry;
 use crate::host::peek;
 
@@ -138,7 +137,7 @@ fn install_table(icd: &IcdEntry, platform: usize) -> Result<Protocol, &'static s
             .value
         } {
             // Another loader in the process may call through this table too, so it has no gaps.
-            0 => entry::address(Route::Drivers, function) as usize,
+            0 => entry::to_drivers(function),
             found => found,
         }
     };

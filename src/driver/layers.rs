@@ -2,7 +2,6 @@
 
 use log::info;
 
-use super::Route;
 use crate::abi::{Calls, Queries};
 use crate::api::{Function, SLOT_COUNT, address, address_mut, cl, id};
 use crate::discovery::{self, Found, Library};
@@ -55,9 +54,7 @@ fn load(found: &Found) -> Vec<(&'static Library, Table)> {
     if paths.is_empty() || found.drivers.is_empty() || is_loader() {
         return stack;
     }
-    let entries = Function::all()
-        .take(SLOT_COUNT)
-        .map(|function| entry::address(Route::Drivers, function) as usize);
+    let entries = Function::all().take(SLOT_COUNT).map(entry::to_drivers);
     let drivers: Table = entries.collect::<Vec<_>>().leak();
     for path in paths {
         let opened = Library::open(&path);

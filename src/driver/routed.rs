@@ -2,7 +2,7 @@
 //! whose handle is not their first argument. Anything unusual goes the long way.
 #![allow(non_upper_case_globals)]
 
-use super::{Route, loader};
+use super::loader;
 use crate::api::{Function, cl, id};
 use crate::discovery::{self, ICD2_TAG};
 use crate::exports::entry;
@@ -68,18 +68,13 @@ macro_rules! routed {
                     std::mem::transmute::<usize, unsafe extern $abi fn($($ty),*) -> $returns>(target)
                 };
                 let target = match $handle {
-                    0 => long_way(id::$name),
+                    0 => entry::to_drivers(id::$name),
                     handle => slot(handle, id::$name),
                 };
                 call(target)($($argument),*)
             }
         }
     };
-}
-
-#[inline(always)]
-fn long_way(function: Function) -> usize {
-    entry::address(Route::Drivers, function) as usize
 }
 
 include!(concat!(env!("OUT_DIR"), "/routed.rs"));

@@ -19,7 +19,6 @@ mod threads;
 
 pub use arena::Arena;
 pub use environment::settings;
-#[allow(unused_imports)]
 pub use exit::{at_exit, prepare_for_exit};
 pub use lock::{Lock, fork_count, prepare_for_forks};
 pub use once::Once;

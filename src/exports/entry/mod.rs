@@ -9,3 +9,9 @@ pub use stubs::{STUB_BYTES, address, stubs};
 pub mod typed;
 #[cfg(not(passes_words))]
 pub use typed::address;
+
+/// The entry that passes no stage and no layer.
+#[inline(always)]
+pub fn to_drivers(function: crate::api::Function) -> usize {
+    address(crate::driver::Route::Drivers, function) as usize
+}
