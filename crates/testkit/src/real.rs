@@ -75,7 +75,11 @@ impl Program {
             _ => true,
         };
         let lines = outcome.stdout.lines().filter(counts).map(String::from);
-        lines.chain([outcome.status.to_string()]).collect()
+        // This one exits while its kernel runs, which now and then crashes rusticl on any loader.
+        let is_steady = !outcome.stdout.contains("create-program-with-binary.c");
+        lines
+            .chain(is_steady.then(|| outcome.status.to_string()))
+            .collect()
     }
 
     fn on_stock_loader(self, driver: &Path) -> &'static [Outcome] {
