@@ -65,7 +65,8 @@ pub fn measure(bench: &Bench, named_driver: Option<&str>) -> Result<()> {
     );
     for (contender, mode) in &rows {
         let time = times.get(&contender.name);
-        let target = mode.and_then(|mode| {
+        // The targets are for a GPU, whose launches take several microseconds.
+        let target = mode.filter(|_| driver == DRIVERS[0]).and_then(|mode| {
             let reference = if mode.launch_beside_profiling {
                 PROFILING
             } else {

@@ -1,6 +1,6 @@
 //! Counts the failures that were reported before, and gives the counts at exit.
 
-use super::text::{Pieces, has_part};
+use super::text::Pieces;
 use crate::api::{Function, status_name};
 use crate::host::{Lock, at_exit, caller, fork_count, say};
 
@@ -29,27 +29,30 @@ struct Seen {
 /// With the `fork_count` of the process that saw them.
 static SEEN: Lock<(u32, Vec<Seen>)> = Lock::new((0, Vec::new()));
 
-/// Leaves out what differs each time round a loop: objects' numbers, addresses and files.
+/// Without its numbers, and with them. Both leave out what differs each time round a loop: objects' numbers, addresses and files.
 #[inline(never)]
-fn hash(report: &[u8], with_numbers: bool) -> u64 {
+fn hashes(report: &[u8]) -> (u64, u64) {
     const FNV_PRIME: u64 = 0x100_0000_01b3;
-    let mut hash = 0;
+    let add = |hash: &mut u64, byte: u8| *hash = (*hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME);
+    let (mut wording, mut whole) = (0, 0);
     for word in Pieces(report, b' ') {
-        let varies =
-            has_part(word, "0x") || word.iter().any(|byte| matches!(byte, b'#' | b'/' | b'\\'));
-        for byte in word
-            .iter()
-            .filter(|byte| !varies && (with_numbers || !byte.is_ascii_digit()))
-        {
-            hash = (hash ^ u64::from(*byte)).wrapping_mul(FNV_PRIME);
+        let has_mark = word.iter().any(|byte| matches!(byte, b'#' | b'/' | b'\\'));
+        if has_mark || word.windows(2).any(|pair| matches!(pair, [b'0', b'x'])) {
+            continue;
+        }
+        for &byte in word {
+            add(&mut whole, byte);
+            if !byte.is_ascii_digit() {
+                add(&mut wording, byte);
+            }
         }
     }
-    hash
+    (wording, whole)
 }
 
 /// Counts the failure, and says whether to print its report.
 pub fn is_new(site: Site, report: &[u8], is_probe: bool) -> bool {
-    let (wording, variant) = (hash(report, false), hash(report, true));
+    let (wording, variant) = hashes(report);
     let (process, all) = &mut *SEEN.lock();
     if all.is_empty() || *process != fork_count() {
         *process = fork_count();

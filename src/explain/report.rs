@@ -101,6 +101,12 @@ pub fn print(failure: &Failure, call: &str, caller: usize) {
             .append("clshim: {:text} failed: ", &[]);
         append_code(failure);
         failure.write(&findings);
+    }
+    let report = [&failure.findings.borrow(), &b" "[..], call.as_bytes()].concat();
+    if !repeats::is_new(site, &report, is_probe) {
+        return;
+    }
+    if !is_probe {
         // Of a failure that never happened, even the meaning would mislead.
         if is_from_driver(failure) {
             let (meaning, possible) = meanings::of(failure);
@@ -112,11 +118,6 @@ pub fn print(failure: &Failure, call: &str, caller: usize) {
             }
         }
         failure.with(call.as_bytes()).note("call: {:text}", &[]);
-    }
-    if !repeats::is_new(site, &failure.findings.borrow(), is_probe) {
-        return;
-    }
-    if !is_probe {
         failure
             .with(caller::describe(caller).as_bytes())
             .note("called from {:text}", &[]);

@@ -107,15 +107,35 @@ impl<'a> Iterator for Fields<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let parameter = self.parameters.find(|parameter| match self.outputs {
-            true => parameter.access.is_output(),
-            false => parameter.access.is_input(),
-        })?;
-        let value = match parameter.access {
+        let parameter = self.next_parameter()?;
+        Some((parameter, self.value_of(parameter)?))
+    }
+}
+
+/// The two halves of `next`, for the renderer, which is quicker if no value has to be moved.
+impl<'a> Fields<'a> {
+    #[inline(always)]
+    pub(crate) fn next_parameter(&mut self) -> Option<&'a Parameter> {
+        match self.outputs {
+            true => self.parameters.find(|it| it.access.is_output()),
+            false => self.parameters.find(|it| it.access.is_input()),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn value_of(&mut self, parameter: &Parameter) -> Option<Value<'a>> {
+        match parameter.access {
             Access::VALUE => self.decoder.value(parameter.ty),
             _ => self.decoder.pointer(parameter.ty),
-        };
-        Some((parameter, value?))
+        }
+    }
+
+    /// Passes over the parameter's value if that is zero or null.
+    #[inline(always)]
+    pub(crate) fn skip_zero(&mut self, parameter: &Parameter) -> bool {
+        let is_struct = parameter.access == Access::VALUE && parameter.ty.class == Class::STRUCT;
+        let is_zero = self.decoder.bytes.first() == Some(&0) && !is_struct;
+        is_zero && self.decoder.byte().is_some()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Prints calls as the lines of a trace. It avoids `fmt`, which would double a trace's cost.
 
-use crate::schema::{Class, Family, Type};
+use crate::schema::{Class, Family, Name, Parameter, Type};
 use crate::{Decoder, Exit, Fields, Handle, List, Schema, Value};
 
 /// Gives the text of a [`Handle::label`].
@@ -92,7 +92,7 @@ impl Renderer<'_> {
 
     /// `name(arguments)`. Lengths are noise unless something went wrong.
     pub fn call(&mut self, function: u16, inputs: &[u8], with_lengths: bool) {
-        self.text(self.schema.name(self.schema.function(function).name));
+        self.name(self.schema.function(function).name);
         self.text("(");
         self.fields(
             Decoder::new(self.schema, inputs).inputs(function),
@@ -121,8 +121,16 @@ impl Renderer<'_> {
         self.fields(exit.outputs, true, false);
     }
 
-    fn fields(&mut self, fields: Fields, mut separate: bool, with_lengths: bool) {
-        for (parameter, value) in fields {
+    fn fields(&mut self, mut fields: Fields, mut separate: bool, with_lengths: bool) {
+        while let Some(parameter) = fields.next_parameter() {
+            if parameter.has(Parameter::IMPLIED | Parameter::OPTIONAL)
+                && fields.skip_zero(parameter)
+            {
+                continue;
+            }
+            let Some(value) = &fields.value_of(parameter) else {
+                return;
+            };
             if value.is_noise(parameter, with_lengths) {
                 continue;
             }
@@ -131,10 +139,13 @@ impl Renderer<'_> {
             }
             separate = true;
             if parameter.label.0 != 0 {
-                self.text(self.schema.name(parameter.label));
+                self.name(parameter.label);
                 self.text("=");
             }
-            self.value(&value.plain(parameter));
+            match value {
+                Value::List(_) => self.value(&value.clone().plain(parameter)),
+                _ => self.value(value),
+            }
         }
     }
 
@@ -188,10 +199,7 @@ impl Renderer<'_> {
     }
 
     pub fn handle(&mut self, handle: Handle) {
-        self.text(
-            self.schema
-                .name(self.schema.family(handle.kind.into()).name),
-        );
+        self.name(self.schema.family(handle.kind.into()).name);
         self.text("#");
         self.decimal(handle.number);
         if handle.label != 0 {
@@ -228,7 +236,7 @@ impl Renderer<'_> {
         match narrow.and_then(|narrow| self.schema.constant(family, narrow)) {
             Some(constant) => {
                 self.text("CL_");
-                self.text(self.schema.name(constant.name));
+                self.name(constant.name);
             }
             None if family == Family::ENUMS || narrow.is_none() => self.hex(number),
             // An event's status may be an error code.
@@ -244,13 +252,13 @@ impl Renderer<'_> {
             .last()
             .filter(|c| c.value >= 64 && flags == c.value.into())
         {
-            return self.text(self.schema.name(whole.name));
+            return self.name(whole.name);
         }
         for constant in constants {
             let bit = 1_u64.checked_shl(constant.value).unwrap_or(0);
             if rest & bit != 0 {
                 rest &= !bit;
-                self.text(self.schema.name(constant.name));
+                self.name(constant.name);
                 if rest == 0 {
                     return;
                 }
@@ -321,9 +329,18 @@ impl Renderer<'_> {
     }
 
     #[inline(never)]
+    fn name(&mut self, name: Name) {
+        let bytes = self.schema.text.as_bytes().get(name.range());
+        self.out.extend_from_slice(bytes.unwrap_or_default());
+    }
+
+    #[inline(never)]
     fn decimal(&mut self, number: u64) {
         match number {
             ..10 => self.out.push(b'0' + number as u8),
+            10..100 => self
+                .out
+                .extend([number / 10, number % 10].map(|digit| b'0' + digit as u8)),
             _ => self.text(itoa::Buffer::new().format(number)),
         }
     }

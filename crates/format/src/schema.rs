@@ -10,6 +10,12 @@ pub struct Name(pub u32);
 
 impl Name {
     #[inline]
+    pub const fn range(self) -> std::ops::Range<usize> {
+        let start = (self.0 >> 8) as usize;
+        start..start + self.length()
+    }
+
+    #[inline]
     pub const fn length(self) -> usize {
         (self.0 & 0xff) as usize
     }
@@ -206,9 +212,7 @@ impl<'a> Schema<'a> {
 
     #[inline]
     pub fn name(&self, name: Name) -> &'a str {
-        let start = (name.0 >> 8) as usize;
-        let end = start + name.length();
-        self.text.get(start..end).unwrap_or_default()
+        self.text.get(name.range()).unwrap_or_default()
     }
 
     #[inline]
