@@ -117,7 +117,7 @@ pub fn of(build: &Build, constants: &[u8]) -> Result<Digest, String> {
     let name: Vec<u8> = ask(id::clGetPlatformInfo, platform, cl::CL_PLATFORM_NAME);
     let at_start = note_variables();
     if name.starts_with(b"NVIDIA") && !at_start.disables_nvidia_cache {
-        return Err("NVIDIA's own cache is quicker than its binaries".into());
+        return Err("NVIDIA's driver has its own cache".into());
     }
     let now = Variables::now();
     if at_start.has_debug_keys || now.has_debug_keys {
