@@ -1,5 +1,7 @@
 //! How a call ended.
 
+use bytemuck::Pod;
+
 use crate::api::{Arguments, cl};
 use crate::host::peek;
 
@@ -76,6 +78,20 @@ impl Outcome {
         } else {
             self
         }
+    }
+
+    /// Changes the answer of a query that succeeded, unless the program passed null for it.
+    ///
+    /// # Safety
+    /// `place` is the program's output for a `T`, in the call that had this outcome.
+    pub unsafe fn amend<T: Pod>(self, place: usize, change: impl FnOnce(T) -> T) -> Outcome {
+        if self.is_ok()
+            && let Some(answer) = peek::read(place)
+        {
+            // SAFETY: by this function's contract.
+            unsafe { peek::write(place, change(answer)) };
+        }
+        self
     }
 
     /// Hands the outcome to the program: stores its `errcode_ret`, and gives the return value.

@@ -52,6 +52,13 @@ impl<'a> Arguments<'a> {
         self.raw(index) & if is_narrow { u32::MAX.into() } else { u64::MAX }
     }
 
+    /// Whether it is an enqueue that was asked to wait for its command.
+    #[inline(always)]
+    pub fn is_blocking(self) -> bool {
+        let enqueue = self.function.enqueue();
+        enqueue.is_some_and(|enqueue| self.raw(enqueue.blocking.into()) as u32 != 0)
+    }
+
     /// How many items the program says that a parameter points at.
     #[inline(always)]
     pub fn length_of(self, parameter: &Parameter) -> u64 {

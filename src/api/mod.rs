@@ -66,6 +66,8 @@ pub struct Facts {
 pub struct Enqueue {
     /// None if it takes a list of queues, as `clEnqueueCommandBufferKHR` does.
     pub queue: u8,
+    /// The flag that makes it wait for its command.
+    pub blocking: u8,
     /// The wait list. Its length is the parameter before it.
     pub waits: u8,
     /// The pointer through which the command's event comes back.

@@ -76,13 +76,8 @@ pub type Awaited = Option<(&'static Queue, u64)>;
 /// The epoch ends before the call: what other threads enqueue meanwhile may not be waited for.
 #[inline(always)]
 pub fn before(args: Arguments) -> Awaited {
-    let blocking = if args.function() == id::clEnqueueSVMMap {
-        1
-    } else {
-        2
-    };
     let queue = match role(args.function()) {
-        READS if args.raw(blocking) as u32 != 0 => {
+        READS if args.is_blocking() => {
             history::queue(args.raw(0)).filter(|queue| queue.is_in_order())
         }
         FINISHES => history::queue(args.raw(0)),

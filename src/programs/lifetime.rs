@@ -94,19 +94,19 @@ pub fn program_info(call: &Call) -> Outcome {
         return queries::program_info(call, stand_in);
     }
     let outcome = call.proceed();
-    if name == cl::CL_PROGRAM_REFERENCE_COUNT
-        && outcome.is_ok()
-        && let Some(count) = peek::read::<u32>(asked.param_value)
-    {
+    if name != cl::CL_PROGRAM_REFERENCE_COUNT {
+        return outcome;
+    }
+    let without_own = |count: u32| {
         // The shim holds one reference to each. A driver that counts kernels finds them on the stand-in.
         let of_stand_in = stand_in.and_then(|it| {
             (record.program.driver).number(id::clGetProgramInfo, &[it.binary.handle], name)
         });
         let count = count.saturating_add(of_stand_in.unwrap_or(1));
-        // SAFETY: the driver has just written a count there.
-        unsafe { peek::write(asked.param_value, count.saturating_sub(2)) };
-    }
-    outcome
+        count.saturating_sub(2)
+    };
+    // SAFETY: this query's answer is a count.
+    unsafe { outcome.amend(asked.param_value, without_own) }
 }
 
 pub fn build_info(call: &Call) -> Outcome {

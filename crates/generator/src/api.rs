@@ -124,9 +124,14 @@ fn facts(manifest: &Manifest, tables: &Tables, id: usize, signature: u16) -> Res
     let returns_status = function.returns == "cl_int";
     let position = |c_type: &str| index(function.params.iter().position(|p| p.c_type == c_type));
     let enqueue = if name.starts_with("clEnqueue") {
-        let [queue, waits, event] =
-            ["cl_command_queue", "const cl_event*", "cl_event*"].map(position);
-        quote!(Some(Enqueue { queue: #queue, waits: #waits, event: #event }))
+        let [queue, blocking, waits, event] = [
+            "cl_command_queue",
+            "cl_bool",
+            "const cl_event*",
+            "cl_event*",
+        ]
+        .map(position);
+        quote!(Some(Enqueue { queue: #queue, blocking: #blocking, waits: #waits, event: #event }))
     } else {
         quote!(None)
     };

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::cast_slice;
 
 use super::harvest::Batch;
 use super::queues::{self, Asked};
@@ -26,15 +26,6 @@ const FLAGS_KEY: u64 = cl::CL_QUEUE_PROPERTIES as u64;
 /// All three ways to create a queue have these in the same place.
 const DEVICE: usize = args::clCreateCommandQueue::DEVICE;
 const PROPERTIES: usize = args::clCreateCommandQueue::PROPERTIES;
-
-/// Changes an answer that the driver has written, unless the program passed null.
-fn amend<T: Pod>(outcome: Outcome, place: usize, change: impl FnOnce(T) -> T) -> Outcome {
-    if let Some(value) = peek::read(place).filter(|_| outcome.is_ok()) {
-        // SAFETY: the driver has just written a `T` there.
-        unsafe { peek::write(place, change(value)) };
-    }
-    outcome
-}
 
 fn flags_in(list: &mut [u64]) -> Option<&mut u64> {
     let pair = list.chunks_exact_mut(2).find(|pair| pair[0] == FLAGS_KEY)?;
@@ -97,7 +88,8 @@ fn set_property(call: &Call) -> Outcome {
     if outcome.is_ok() && change.properties & PROFILING != 0 {
         queues::hand_over(change.command_queue);
     }
-    amend(outcome, change.old_properties, |old: u64| old & !PROFILING)
+    // SAFETY: it is this call's output for the flags.
+    unsafe { outcome.amend(change.old_properties, |old: u64| old & !PROFILING) }
 }
 
 pub fn profiling_info(call: &Call) -> Outcome {
@@ -116,12 +108,17 @@ pub fn query(call: &Call, subject: usize, name: u32) -> Outcome {
     let place = call.args.raw(args::clGetEventInfo::PARAM_VALUE) as usize;
     match (call.args.function(), name) {
         (id::clGetEventInfo, cl::CL_EVENT_REFERENCE_COUNT) if queues::holds(subject) => {
-            amend(call.proceed(), place, |count: u32| count.saturating_sub(1))
+            // SAFETY: this query's answer is a count.
+            unsafe {
+                call.proceed()
+                    .amend(place, |count: u32| count.saturating_sub(1))
+            }
         }
         (id::clGetCommandQueueInfo, cl::CL_QUEUE_PROPERTIES)
             if queues::asked(subject).is_some() =>
         {
-            amend(call.proceed(), place, |flags: u64| flags & !PROFILING)
+            // SAFETY: this query's answer is the flags.
+            unsafe { call.proceed().amend(place, |flags: u64| flags & !PROFILING) }
         }
         (id::clGetCommandQueueInfo, cl::CL_QUEUE_PROPERTIES_ARRAY) => {
             property_list(call, subject).unwrap_or_else(|| call.proceed())

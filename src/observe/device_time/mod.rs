@@ -7,7 +7,7 @@ mod queues;
 
 use super::record;
 use crate::abi::{Calls, Outcome, Queries};
-use crate::api::{Arguments, Enqueue, Function, address_mut, args, cl, id, kind, types};
+use crate::api::{Arguments, Enqueue, Function, address_mut, args, cl, id, kind};
 use crate::call::{Call, Stage, Watch};
 use crate::host::{fork_count, peek, say, settings};
 use crate::objects;
@@ -96,11 +96,6 @@ fn release_queue(call: &Call, queue: usize) -> Outcome {
     call.proceed()
 }
 
-fn is_blocking(args: Arguments) -> bool {
-    let mut parameters = args.function().parameters().enumerate();
-    parameters.any(|(index, parameter)| parameter.ty == types::cl_bool && args.get(index) != 0)
-}
-
 /// The name of its kernel, or the kind of its operator.
 fn label_of(args: Arguments) -> u32 {
     let runs = objects::find(args.raw(1) as usize);
@@ -158,7 +153,7 @@ fn time(call: &Call, enqueue: Enqueue) -> Outcome {
         returned,
     };
     match queues::add(queue.unwrap_or(0), pending) {
-        Ok(is_due) if is_due || is_blocking(args) => harvest::run(queue),
+        Ok(is_due) if is_due || args.is_blocking() => harvest::run(queue),
         Ok(_) => {}
         Err(pending) => pending.discard(),
     }

@@ -114,13 +114,10 @@ pub fn stored(subject: usize, about: usize, name: u32) -> Option<Result<Vec<u8>,
 /// Leaves the stand-ins out of a context's reference count.
 pub fn context_info(call: &Call) -> Outcome {
     let (asked, outcome) = (args::clGetContextInfo::of(call.args), call.proceed());
-    if asked.param_name == cl::CL_CONTEXT_REFERENCE_COUNT
-        && outcome.is_ok()
-        && let Some(count) = peek::read::<u32>(asked.param_value)
-    {
-        let own = table::stand_ins_holding(asked.context);
-        // SAFETY: the driver has just written a count there.
-        unsafe { peek::write(asked.param_value, count.saturating_sub(own)) };
+    if asked.param_name != cl::CL_CONTEXT_REFERENCE_COUNT {
+        return outcome;
     }
-    outcome
+    let without_own = |count: u32| count.saturating_sub(table::stand_ins_holding(asked.context));
+    // SAFETY: this query's answer is a count.
+    unsafe { outcome.amend(asked.param_value, without_own) }
 }

@@ -286,7 +286,6 @@ pub fn set_destructor(call: &Call) -> Outcome {
 /// A call after which launches may have completed.
 pub fn wait(call: &Call) -> Outcome {
     let outcome = call.proceed();
-    let blocks = |index| (call.args.get(index) != 0).then_some(Moment::Wait);
     let moment = match call.args.function() {
         id::clFinish | id::clWaitForEvents => Some(Moment::Wait),
         id::clReleaseCommandQueue | id::clReleaseContext => Some(Moment::Glance),
@@ -296,8 +295,7 @@ pub fn wait(call: &Call) -> Outcome {
                 && peek::read(asked.param_value) == Some(cl::CL_COMPLETE);
             is_complete.then_some(Moment::Glance)
         }
-        id::clEnqueueSVMMap | id::clEnqueueSVMMemcpy => blocks(args::clEnqueueSVMMap::BLOCKING_MAP),
-        _ => blocks(args::clEnqueueReadBuffer::BLOCKING_READ),
+        _ => call.args.is_blocking().then_some(Moment::Wait),
     };
     if let Some(moment) = moment.filter(|_| outcome.is_ok()) {
         count_call();
