@@ -40,22 +40,24 @@ unpack_wine32() {
 }
 
 boot_wine() {
-    "${runner[@]}" wineboot.exe --init 2>boot.log || die "Wine did not start: see $PWD/boot.log"
+    "${wine_env[@]}" "$loader" wineboot.exe --init 2>boot.log || die "Wine did not start: see $PWD/boot.log"
     WINEPREFIX=$PWD "$server" --wait
 }
 
 # A caller that edits the registry names its own WINEPREFIX, which Wine creates on first use.
 find_runner() {
-    install_packages wine wine64
+    # Without the preloader, the heap now and then lands on an address that Wine needs, and the program never starts.
+    install_packages wine wine64 wine64-preloader
     local bits=64 loader=/usr/lib/wine/wine64 prefix=${WINEPREFIX:-$cache/wine-prefix-$arch}
     if [[ $arch == i686 ]]; then
         install_packages libc6-i386
         once "$cache/wine-i386" unpack_wine32
         bits=32 loader=$cache/wine-i386/usr/lib/wine/wine
     fi
-    local server=${loader%/*}/wineserver$bits
+    local server=/usr/lib/wine/wineserver64
     # Without opencl=n, Wine's built-in opencl.dll wins over one beside the program.
-    runner=(env "WINEPREFIX=$prefix" "WINEARCH=win$bits" "WINELOADER=$loader" "WINESERVER=$server"
-        "WINEDEBUG=${WINEDEBUG--all}" "WINEDLLOVERRIDES=${WINEDLLOVERRIDES-mscoree,mshtml=;opencl=n}" "$loader")
+    local wine_env=(env "WINEPREFIX=$prefix" "WINEARCH=win$bits" "WINELOADER=$loader" "WINESERVER=$server"
+        "WINEDEBUG=${WINEDEBUG--all}" "WINEDLLOVERRIDES=${WINEDLLOVERRIDES-mscoree,mshtml=;opencl=n}")
+    runner=("${wine_env[@]}" "$toolchains/wine")
     [[ -n ${WINEPREFIX-} ]] || once "$prefix" boot_wine
 }
