@@ -54,7 +54,7 @@ fn closing_the_library_unloads_neither_it_nor_the_driver() {
 
 #[test]
 fn nothing_leaks_or_grows_with_repeated_loads() {
-    let blocks_in_use = |loads: &str| {
+    let in_use = |loads: &str| {
         let run = Run::new("valgrind").args([
             "--leak-check=full",
             "--errors-for-leak-kinds=definite,indirect",
@@ -64,15 +64,18 @@ fn nothing_leaks_or_grows_with_repeated_loads() {
             .drivers(driver())
             .traced()
             .succeed();
-        let blocks = outcome.stderr.lines().find_map(|line| {
-            let (_, amounts) = line.split_once("in use at exit: ")?;
-            amounts.split(' ').nth(3)?.parse::<u32>().ok()
-        });
-        blocks.unwrap_or_else(|| panic!("{outcome}"))
+        let line = outcome
+            .stderr
+            .lines()
+            .find_map(|line| line.split_once("in use at exit: "));
+        line.unwrap_or_else(|| panic!("{outcome}"))
+            .1
+            .split_once(" in ")
+            .unwrap()
+            .1
+            .to_owned()
     };
-    let (few, many) = (blocks_in_use("2"), blocks_in_use("200"));
-    // The clock keeps one block from its first undisturbed reading, which a run under valgrind may never get.
-    assert!(many <= few + 1, "{few} blocks grew to {many}");
+    assert_eq!(in_use("2"), in_use("50"));
 }
 
 #[test]

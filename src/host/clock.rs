@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Once;
+use super::Lock;
 use crate::os;
 
 /// How long the counter is trusted before the system's clock is read again. This bounds the error
@@ -54,7 +54,7 @@ impl Clock {
     #[cold]
     #[inline(never)]
     fn drop_anchor(&self) -> u64 {
-        static FIRST: Once<Reading> = Once::new();
+        static FIRST: Lock<Option<Reading>> = Lock::new(None);
         let before = ticks();
         let nanoseconds = os::monotonic_nanoseconds().saturating_sub(self.epoch);
         let taken = ticks().wrapping_sub(before);
@@ -68,7 +68,7 @@ impl Clock {
         };
         let since = match self.anchor.replace(now) {
             anchor if self.rate.get() != 0 => anchor,
-            _ => FIRST.get_or_make(|| now).copied().unwrap_or(now),
+            _ => *FIRST.lock().get_or_insert(now),
         };
         let span = nanoseconds.saturating_sub(since.nanoseconds);
         let counted = now.ticks.wrapping_sub(since.ticks);
