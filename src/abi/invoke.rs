@@ -3,7 +3,7 @@
 use clshim_format::schema::{Class, Parameter};
 
 use super::{Outcome, Source};
-use crate::api::{Arguments, SCHEMA, address_mut};
+use crate::api::{Arguments, address_mut};
 use crate::host::peek;
 
 /// # Safety
@@ -34,7 +34,7 @@ unsafe fn invoke_for_value(target: usize, args: Arguments) -> Outcome {
             false => call(target, args),
         }
     };
-    if SCHEMA.function(args.function().number()).result.class == Class::VOID {
+    if args.function().result().class == Class::VOID {
         value = 0;
     }
     let status = peek::read(theirs).unwrap_or(status);

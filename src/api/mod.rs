@@ -5,7 +5,7 @@
 
 mod arguments;
 
-use clshim_format::schema::{Name, Parameter, Parameters};
+use clshim_format::schema::{Name, Parameter, Parameters, Type};
 
 pub use arguments::{Arguments, address, address_mut};
 pub use generated::*;
@@ -142,6 +142,11 @@ impl Function {
     #[inline(always)]
     pub fn parameter(self, index: usize) -> Option<&'static Parameter> {
         self.parameters().nth(index)
+    }
+
+    #[inline(always)]
+    pub fn result(self) -> Type {
+        SCHEMA.function(self.0).result
     }
 
     /// Whether it gives the program a code, as its result or in `errcode_ret`.

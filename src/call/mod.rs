@@ -121,6 +121,12 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The status of `outcome` before any stage gave the program another.
+    #[inline(always)]
+    pub fn driver_status(&self, outcome: Outcome) -> i32 {
+        self.frame.driver_status.get().unwrap_or(outcome.status())
+    }
+
     /// Runs the remaining stages and the driver.
     #[inline(never)]
     pub fn proceed(&self) -> Outcome {

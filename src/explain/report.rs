@@ -13,12 +13,6 @@ use crate::host::{caller, output};
 use crate::observe::call_text;
 use crate::os;
 
-/// The code before `CLSHIM_ERROR_MAP`.
-#[inline(always)]
-pub fn driver_status(call: &Call, outcome: Outcome) -> i32 {
-    call.frame.driver_status.get().unwrap_or(outcome.status())
-}
-
 /// Reports a call that failed, or a build whose callback has already told of a failure.
 #[cold]
 pub fn examine(call: &Call, outcome: Outcome, is_accepted: bool) {
@@ -26,7 +20,7 @@ pub fn examine(call: &Call, outcome: Outcome, is_accepted: bool) {
     if is_accepted {
         return;
     }
-    let status = driver_status(call, outcome);
+    let status = call.driver_status(outcome);
     let mut failure = Failure::new(call.args, call.frame.route, outcome.with_status(status));
     failure.from_callback = &from_callback;
     match outcome.source() {

@@ -58,9 +58,7 @@ pub fn start() {
 
 #[inline(always)]
 fn role(function: Function) -> u8 {
-    ROLES
-        .get(function.index())
-        .map_or(UNUSUAL, |role| role.load(Relaxed))
+    ROLES[function.index()].load(Relaxed)
 }
 
 /// Whether [`before`] and then [`was_accepted`] or `examine` are all of the stage's work, given
@@ -101,7 +99,7 @@ pub fn run(call: &Call) -> Outcome {
     let (args, role) = (call.args, role(call.args.function()));
     let awaited = before(args);
     let outcome = call.proceed();
-    let is_accepted = report::driver_status(call, outcome) == cl::CL_SUCCESS
+    let is_accepted = call.driver_status(outcome) == cl::CL_SUCCESS
         && (outcome.value != 0 || args.function() != id::clSVMAlloc);
     if !is_accepted || role == UNUSUAL && callbacks::is_build(args.function()) {
         report::examine(call, outcome, is_accepted);

@@ -102,7 +102,7 @@ fn run(call: &Call) -> Outcome {
             if lane.fork_count != fork_count() {
                 return;
             }
-            let driver_status = call.frame.driver_status.get().unwrap_or(outcome.status());
+            let driver_status = call.driver_status(outcome);
             let exit = lane.writer.exit(duration, |out| {
                 capture::exit(out, args, outcome, driver_status)
             });

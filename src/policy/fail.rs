@@ -8,7 +8,7 @@ use clshim_format::schema::Class;
 
 use super::rules::{self, Functions, Term, split};
 use crate::abi::{Outcome, Source};
-use crate::api::{Function, SCHEMA, cl};
+use crate::api::{Function, cl};
 use crate::call::{Call, Stage, Watch};
 use crate::host::settings;
 
@@ -40,8 +40,7 @@ fn parse(term: &Term) -> Option<Rule> {
         term.refuse(&["calls count from 1: @3 is the third, and @3+ all from the third"]);
         return None;
     };
-    let returns_something =
-        |function: Function| SCHEMA.function(function.number()).result.class != Class::VOID;
+    let returns_something = |function: Function| function.result().class != Class::VOID;
     Some(Rule {
         first,
         last: onwards.map_or(first, |_| u64::MAX),

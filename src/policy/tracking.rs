@@ -21,7 +21,7 @@ pub const STAGE: Stage = Stage {
 
 /// The kind of object that the function returns.
 pub fn kind_returned(function: Function) -> Option<Kind> {
-    let result = SCHEMA.function(function.number()).result;
+    let result = function.result();
     (result.class == Class::HANDLE).then_some(Kind(result.family as u8))
 }
 

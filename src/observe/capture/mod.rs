@@ -97,7 +97,7 @@ pub fn exit(out: &mut Encoder, args: Arguments, outcome: Outcome, driver_status:
 
 #[inline(never)]
 fn result(out: &mut Encoder, function: Function, value: usize) {
-    let ty = SCHEMA.function(function.number()).result;
+    let ty = function.result();
     if ty.class != Class::VOID {
         scalar(out, ty, value as u64);
     }
